@@ -1,0 +1,57 @@
+"""The command line: arguments, printing and exit status. Heavy imports wait until a command runs."""
+
+import gc
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from comparator.cli.commands import commands
+from comparator.errors import InputError, StoreError
+from comparator.text import printable, without_credentials
+
+BAD_INPUT, BROKEN, INTERRUPTED = 2, 4, 130
+
+
+def main(command: click.Command = commands) -> NoReturn:
+    gc.set_threshold(200_000)  # collecting while MLflow imports costs a tenth of a short command
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")  # its warnings can quote the tracking URI
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = run(sys.argv[1:], command)
+    gc.freeze()  # and collecting at exit costs as much again
+    sys.exit(status)
+
+
+def run(arguments: list[str], command: click.Command = commands) -> int:
+    """Run a command and return its exit status. A crash never looks like 0, 1 or 3."""
+    try:
+        with command.make_context(command.name, list(arguments)) as context:
+            return int(command.invoke(context) or 0)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return BAD_INPUT
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "comparator"
+        return _fail(f"{error.format_message()} See {path} --help.", BAD_INPUT)
+    except InputError as error:
+        return _fail(str(error), BAD_INPUT)
+    except StoreError as error:
+        return _fail(str(error), BROKEN)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+    except MemoryError:
+        return _fail("Out of memory. Give it more, or compare fewer rows.", BROKEN)
+    except (Exception, SystemExit) as error:
+        return _fail(f"Internal error, {type(error).__name__}: {error}. Please report it.", BROKEN)
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"Error: {printable(without_credentials(message))}", err=True)
+    return status

@@ -1,0 +1,81 @@
+"""The flags that several commands share. Each left unset is None, so that the library's default holds."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _many(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
+    return values or None
+
+
+def _columns(
+    _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
+) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for value in values:
+        role, _, name = value.partition("=")
+        if not (role and name):
+            raise click.BadParameter(f"Write '{value}' as ROLE=NAME, such as kappa=val_qwk or y_true=score.")
+        columns.setdefault(role.strip(), []).append(name)
+    return columns
+
+
+def formats(*choices: str) -> Decorator:
+    return click.option(
+        "--format", "style", type=click.Choice(choices), default="text", help="What to print."
+    )
+
+
+store = click.option("--tracking-uri", metavar="URI", help="The MLflow store. [default: MLFLOW_TRACKING_URI]")
+reading = _together(
+    click.option(
+        "--metric",
+        "metrics",
+        multiple=True,
+        callback=_many,
+        metavar="NAME[:max|:min]",
+        help="Repeatable; the first decides. [default: kappa, then loss]",
+    ),
+    click.option("--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION or independent."),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        callback=_columns,
+        metavar="ROLE=NAME",
+        help="The key or column that holds a metric or a role, as kappa=val_qwk or y_true=score.",
+    ),
+    click.option(
+        "--steps-are-folds", is_flag=True, help="Each step of a run's metric is a fold, not an epoch."
+    ),
+)
+judging = _together(
+    click.option("--margin", type=float, help="The smallest change that matters. [default: 0]"),
+    click.option("--confidence", type=float, help="The level of every interval. [default: 0.95]"),
+    click.option("--rule", type=click.Choice(["calibrated", "classic"]), help="[default: calibrated]"),
+    click.option("--seed", type=int, help="For sampled tests. [default: 0]"),
+    click.option("--resamples", type=int, help="For sampled tests. [default: 9999]"),
+)
+out = click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the report and its files here."
+)
+output = _together(
+    formats("text", "json", "markdown"),
+    out,
+    click.option("--log/--no-log", default=None, help="Log a run. [default: on if a source is in MLflow]"),
+    store,
+)

@@ -1,0 +1,85 @@
+"""Judge one metric from paired fold scores."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from comparator.core.arrays import Floats
+from comparator.core.comparison import Chance, Comparison, OverFolds, PValues
+from comparator.core.design import Design
+from comparator.core.intervals import Estimate, Outcome, Spread, gap, outcome_of
+from comparator.core.settings import Settings
+from comparator.core.significance import rounding_error, sign_flip, snap, wilcoxon
+
+
+def compare_folds(
+    baseline: Floats, candidate: Floats, higher_is_better: bool, design: Design, settings: Settings
+) -> Comparison:
+    tolerance = rounding_error(baseline, candidate)
+    differences = snap(candidate - baseline, tolerance)
+    gains = differences if higher_is_better else -differences
+    own = [Spread.of_mean(scores).estimate(settings.alpha, "t") for scores in (baseline, candidate)]
+    spread = Spread.of_mean(differences, design.overlap)
+    varies = bool(np.ptp(differences))
+    if varies:
+        difference = spread.estimate(settings.alpha, "corrected t" if design.overlap else "paired t")
+    else:
+        difference = _constant(float(differences[0]), len(differences), settings.alpha)
+
+    if not differences.any():
+        outcome: Outcome = "equivalent"
+    elif settings.rule == "classic":
+        outcome = _classic(gains, gap(*own) - tolerance, settings, tolerance)
+    else:
+        # A change that equals the margin but for rounding does not exceed it.
+        outcome = outcome_of(*difference.gain(higher_is_better), settings.margin + tolerance)
+    permutation = sign_flip(differences, settings.resamples, settings.seed, tolerance)
+    corrected_t = spread.p_value() if varies else None if differences.any() else 1.0
+    return Comparison(
+        higher_is_better=higher_is_better,
+        outcome=outcome,
+        evidence="folds",
+        baseline=own[0],
+        candidate=own[1],
+        difference=difference,
+        wins=int((gains > 0).sum()),
+        intervals_overlap=gap(*own) <= tolerance,
+        p_values=PValues(wilcoxon(differences), permutation.p, corrected_t),
+        over_folds=OverFolds(tuple(baseline.tolist()), tuple(candidate.tolist()), own[0], own[1], difference),
+        chance=Chance.of(permutation),
+        detectable=settings.margin + spread.detectable(settings.alpha) if varies else None,
+    )
+
+
+def _constant(value: float, count: int, alpha: float) -> Estimate:
+    """Equal differences have no spread. The exact test rejects every other value, or none at all."""
+    bound = value if 2.0 ** (1 - count) <= alpha else None
+    return Estimate(value, bound, bound, "exact test")
+
+
+def _classic(gains: Floats, distance: float, settings: Settings, tolerance: float) -> Outcome:
+    """Intervals that are apart decide; otherwise the permutation test does."""
+
+    def positive(values: Floats) -> bool:
+        values = snap(values, tolerance)
+        test = sign_flip(values, settings.resamples, settings.seed, tolerance)
+        return bool(values.mean() > 0) and test.p <= settings.alpha
+
+    margin = settings.margin
+    leading = gains if gains.mean() > 0 else -gains
+    if distance > margin or positive(leading - margin):
+        return "better" if gains.mean() > 0 else "worse"
+    return "equivalent" if positive(margin + gains) and positive(margin - gains) else "inconclusive"
+
+
+def scores_to_settle(differences: Floats, design: Design, settings: Settings) -> int | None:
+    """How many scores would decide, were their mean and spread to stay. None if no number would."""
+    seen = Spread.of_mean(differences)
+    room = abs(abs(seen.value) - settings.margin)
+    step = design.folds if design.kind in ("kfold", "repeated") and design.folds else 1
+    for count in range(len(differences) + step, len(differences) + 100 * step + 1, step):
+        error = seen.error * (len(differences) * (1 / count + design.overlap)) ** 0.5
+        exact_test_can = seen.error > 1e-9 * room or 2.0 ** (1 - count) <= settings.alpha
+        if exact_test_can and replace(seen, error=error, freedom=count - 1).half_width(settings.alpha) < room:
+            return count
+    return None

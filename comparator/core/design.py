@@ -1,0 +1,71 @@
+"""How the scores were made, which decides how much they depend on each other."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from comparator.errors import InputError
+
+Kind = Literal["kfold", "repeated", "shuffle", "independent", "holdout"]
+CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION or independent"
+
+
+@dataclass(frozen=True)
+class Design:
+    kind: Kind
+    folds: int | None = None  # in one repeat; None until the scores are counted
+    repeats: int = 1
+    test_fraction: float | None = None
+
+    @staticmethod
+    def parse(text: str) -> "Design":
+        word = re.sub(r"\s", "", text).lower()
+        if word in ("kfold", "k-fold"):
+            return Design("kfold")
+        if word == "independent":
+            return Design("independent")
+        grid = re.fullmatch(r"([1-9][0-9]{0,5})x([1-9][0-9]{0,5})", word)
+        if grid and int(grid[2]) > 1:
+            return Design.grid(int(grid[1]), int(grid[2]))
+        shuffle = re.fullmatch(r"shuffle:(0?\.[0-9]{1,20})", word)
+        if shuffle and 0 < float(shuffle[1]) < 1:
+            return Design("shuffle", test_fraction=float(shuffle[1]))
+        raise InputError(
+            f"'{text}' is not a design. Use {CHOICES}, with at least 2 folds and a fraction between 0 and 1."
+        )
+
+    @staticmethod
+    def grid(repeats: int, folds: int) -> "Design":
+        return Design("repeated" if repeats > 1 else "kfold", folds, repeats)
+
+    def __str__(self) -> str:
+        """The text that `parse` reads."""
+        if self.kind == "shuffle":
+            return f"shuffle:{self.test_fraction:.6f}".rstrip("0")
+        if self.kind in ("kfold", "repeated") and self.folds:
+            return f"{self.repeats}x{self.folds}"
+        return self.kind
+
+    def agrees_with(self, other: "Design") -> bool:
+        return (
+            (self.kind, self.repeats) == (other.kind, other.repeats)
+            and (None in (self.folds, other.folds) or self.folds == other.folds)
+            and abs((self.test_fraction or 0) - (other.test_fraction or 0)) < 0.01
+        )
+
+    @property
+    def reuses_rows(self) -> bool:
+        """Whether a row is tested more than once, which makes plain tests on the scores too eager."""
+        return self.kind in ("repeated", "shuffle")
+
+    @property
+    def overlap(self) -> float:
+        """Test rows over training rows: Nadeau and Bengio's addition to 1/m in the variance."""
+        if self.test_fraction:
+            return self.test_fraction / (1 - self.test_fraction)
+        return 1 / (self.folds - 1) if self.kind in ("kfold", "repeated") and self.folds else 0.0
+
+
+def grids(count: int) -> list[Design]:
+    """Every repeated k-fold design that yields `count` scores."""
+    return [Design.grid(count // folds, folds) for folds in range(2, count // 2 + 1) if count % folds == 0]

@@ -1,0 +1,33 @@
+"""What a reader must know beside the figures. Codes are stable, and listed in docs/reference.md."""
+
+from dataclasses import dataclass
+
+REMEDIES = {
+    "inconclusive": "Log out-of-fold predictions to judge row by row.",
+    "design-assumed": "State the design with --design, or log with comparator.log_folds.",
+    "pairing-assumed": "Give log_folds the splits and target, or vouch for the pairs with --design.",
+    "numbering-differs": "Check that neither side lacks its first or last fold.",
+    "seed-differs": "If that seed also draws the splits, retrain one side on the other's splits.",
+    "dataset-differs": "If the rows changed, and not only the features, retrain on the same rows.",
+    "seeds-averaged": "If each seed drew its own split, they are repeats: state --design RxK.",
+    "losses-differ": "Log the same loss in both runs.",
+    "same-test-rows": "Cross-validate, or log predictions, to speak of new data.",
+    "p-values-too-small": "Read the interval of the change and the corrected t p-value.",
+    "p-values-approximate": "Nothing to do: the error is small at this size.",
+    "no-spread": "Check that both sides are what you meant; more folds or rows would show the spread.",
+    "last-epoch": "To judge other epochs, log one score a fold with comparator.log_folds.",
+    "best-of-search": "Use comparator rank on the search, or confirm the winner on fresh splits.",
+    "passed-over": "Run comparator inspect on the source to see how it is read.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    message: str
+    remedy: str
+
+
+def finding(code: str, message: str, remedy: str | None = None) -> Finding:
+    usual = REMEDIES[code]
+    return Finding(code, message, remedy or usual)

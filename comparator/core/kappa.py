@@ -1,0 +1,31 @@
+"""Weighted kappa from its O, W and E matrices. Leading axes hold many tables at once."""
+
+import numpy as np
+
+from comparator.core.arrays import Array, Floats
+
+
+def observed(truth: Array, predicted: Array, classes: int) -> Array:
+    """O: rows by true class and predicted class, both given as positions on the label scale."""
+    cells = truth.astype(np.intp) * classes + predicted
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+
+
+def weights(classes: int, power: int = 2) -> Floats:
+    """W: the cost of each confusion. Power 2 is quadratic, 1 linear and 0 unweighted."""
+    distance = np.abs(np.subtract.outer(np.arange(classes), np.arange(classes))) / max(classes - 1, 1)
+    return np.where(distance > 0, distance**power, 0.0)
+
+
+def expected(table: Array) -> Array:
+    """E: the table that chance would give with the same margins."""
+    total = table.sum((-2, -1), keepdims=True)
+    chance: Array = table.sum(-1, keepdims=True) * (table.sum(-2, keepdims=True) / total)
+    return chance
+
+
+def kappa(table: Array, power: int = 2) -> Array:
+    """1 - sum(W O) / sum(W E). NaN where truth and prediction are one and the same class."""
+    cost = weights(table.shape[-1], power)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(1 - np.tensordot(table, cost) / np.tensordot(expected(table), cost))

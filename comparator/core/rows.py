@@ -1,0 +1,36 @@
+"""One model's predictions, in the forms that metrics take."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from comparator.core.arrays import Array
+from comparator.core.scale import Scale
+
+_ABSENT = np.empty(0)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A form that the source does not give is an empty array."""
+
+    scale: Scale
+    truth: Array  # positions on the scale
+    label: Array
+    target: Array  # the truth as a number
+    score: Array
+    probabilities: Array  # rows by classes
+
+    @staticmethod
+    def of(scale: Scale, **forms: Array | None) -> "Rows":
+        arrays = {field.name: forms.get(field.name) for field in fields(Rows)[1:]}
+        return Rows(scale, **{name: _ABSENT if array is None else array for name, array in arrays.items()})
+
+    def forms(self) -> dict[str, Array]:
+        return {field.name: array for field in fields(self)[1:] if len(array := getattr(self, field.name))}
+
+    def take(self, rows: Array | slice) -> "Rows":
+        return replace(self, scale=self.scale, **{name: array[rows] for name, array in self.forms().items()})
+
+    def __len__(self) -> int:
+        return max(len(self.truth), len(self.target))

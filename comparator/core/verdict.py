@@ -1,0 +1,87 @@
+"""The verdict: everything that its reports need, and the shape of verdict.json."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, Literal
+
+from comparator.core.comparison import Comparison
+from comparator.core.design import Kind
+from comparator.core.evidence import Basis, Side
+from comparator.core.findings import Finding
+from comparator.core.intervals import Outcome
+from comparator.core.pairing import Pairing
+from comparator.core.settings import Rule
+from comparator.text import counted
+
+
+class Document:
+    """A result that is stored as JSON."""
+
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(_plain(self))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float | int | str | None):
+        return value
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value]
+
+
+@dataclass(frozen=True)
+class Study:
+    """What the verdict rests on, and how that is known."""
+
+    evidence: Literal["folds", "rows"]
+    kind: Kind
+    folds: int
+    repeats: int
+    test_fraction: float | None
+    rows: int | None
+    groups: int | None
+    basis: Basis
+    pairing: Pairing
+
+    def __str__(self) -> str:
+        if self.kind == "independent":
+            scores = counted(self.folds, "round")
+        elif self.kind == "shuffle":
+            scores = counted(self.folds, "shuffled split")
+        else:
+            scores = f"{self.repeats}x{self.folds} folds" if self.repeats > 1 else f"{self.folds} folds"
+        return scores
+
+
+@dataclass(frozen=True)
+class Verdict(Document):
+    """Whether the candidate is really better than the baseline."""
+
+    schema_version: Literal[1]
+    outcome: Outcome
+    summary: str
+    primary_metric: str
+    confidence: float
+    margin: float
+    rule: Rule
+    seed: int
+    resamples: int
+    baseline: Side
+    candidate: Side
+    design: Study
+    metrics: dict[str, Comparison]
+    parameters: dict[str, tuple[str | None, str | None]]  # those that differ: baseline's, candidate's
+    findings: tuple[Finding, ...]
+    command: str | None = None  # repeats the comparison; null if a side was a DataFrame
+    gate: None = None
+
+    def __post_init__(self) -> None:
+        if self.primary_metric not in self.metrics or self.primary.outcome != self.outcome:
+            raise ValueError("the outcome is not that of the primary metric")
+
+    @property
+    def primary(self) -> Comparison:
+        return self.metrics[self.primary_metric]

@@ -1,0 +1,9 @@
+"""The two ways a command can fail through no fault of ours."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+class StoreError(RuntimeError):
+    """MLflow could not be reached, or refused a request."""

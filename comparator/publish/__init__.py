@@ -1,0 +1,1 @@
+"""Write results to folders, runs and the registry."""

@@ -1,0 +1,63 @@
+"""What every format shows, as text that is ready to lay out."""
+
+from dataclasses import dataclass, field
+from math import floor, log10
+
+from comparator.core.findings import Finding
+from comparator.core.intervals import Estimate
+
+UNKNOWN = "n/a"
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    words: tuple[int, ...] = (0,)  # the columns that hold words; the others hold figures
+    note: str = ""
+    brief: bool = True  # whether terminals and Markdown show it too
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    caption: str
+    png: bytes
+
+
+@dataclass(frozen=True)
+class Page:
+    status: str
+    tone: str  # the outcome whose colour it takes
+    summary: str
+    basis: str
+    grids: list[Grid]
+    findings: tuple[Finding, ...] = ()
+    command: str | None = None
+    title: str = ""
+    links: dict[str, str] = field(default_factory=dict)
+
+
+def decimals(*values: float | None) -> int:
+    """Four decimals, or more where that would show fewer than two digits of the largest value."""
+    largest = max((abs(value) for value in values if value), default=1.0)
+    return 1 if largest >= 1e4 else min(max(4, 1 - floor(log10(largest))), 12)
+
+
+def figure(value: float | None, places: int = 4, sign: str = "") -> str:
+    return UNKNOWN if value is None else f"{value + 0.0:{sign}.{places}f}"
+
+
+def interval(estimate: Estimate, places: int = 4, sign: str = "") -> str:
+    if estimate.low is None:
+        return UNKNOWN
+    return f"[{figure(estimate.low, places, sign)}, {figure(estimate.high, places, sign)}]"
+
+
+def p_value(value: float | None, mark: str = "") -> str:
+    return UNKNOWN if value is None else f"{value:.3g}{mark}"
+
+
+def percent(confidence: float) -> str:
+    return f"{confidence * 100:g}%"

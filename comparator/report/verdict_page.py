@@ -1,0 +1,100 @@
+"""A verdict as a page."""
+
+from comparator.core.comparison import Comparison
+from comparator.core.evidence import Side
+from comparator.core.verdict import Verdict
+from comparator.report.page import UNKNOWN, Grid, Page, decimals, figure, interval, p_value, percent
+
+
+def verdict_page(verdict: Verdict) -> Page:
+    sides = {"baseline": verdict.baseline, "candidate": verdict.candidate}
+    level = percent(verdict.confidence)
+    margin = f", margin {verdict.margin:g}" if verdict.margin else ""
+    parameters = [[key, *(value or "(none)" for value in pair)] for key, pair in verdict.parameters.items()]
+    grids = [
+        _changes(verdict),
+        _details(verdict),
+        Grid("Parameters that differ", ["parameter", *sides], parameters, words=(0, 1, 2), brief=False),
+        Grid(
+            "How each side was read",
+            ["side", "name", "source", "read as"],
+            [[role, side.name, side.source or "a DataFrame", read_as(side)] for role, side in sides.items()],
+            words=(0, 1, 2, 3),
+            brief=False,
+        ),
+    ]
+    return Page(
+        status=verdict.outcome.upper(),
+        tone=verdict.outcome,
+        summary=verdict.summary,
+        basis=f"Judged on {verdict.design}, by the {verdict.rule} rule at {level}{margin}.",
+        grids=[grid for grid in grids if grid.rows],
+        findings=verdict.findings,
+        command=verdict.command,
+        title=f"{verdict.candidate.name} vs {verdict.baseline.name}",
+        links={
+            f"{role} {side.name}": f"#/experiments/{side.experiment_id}/runs/{side.run_id}"
+            for role, side in sides.items()
+            if side.run_id
+        },
+    )
+
+
+def read_as(side: Side) -> str:
+    renamed = [f"{metric} from {key}" for metric, key in side.keys.items() if metric != key]
+    return "; ".join([side.layout, *renamed, *([f"loss is {side.loss}"] if side.loss else [])])
+
+
+def with_arrow(name: str, higher_is_better: bool) -> str:
+    return f"{name} {'↑' if higher_is_better else '↓'}"
+
+
+def _places(metric: Comparison) -> int:
+    return decimals(metric.difference.value, metric.difference.low, metric.difference.high)
+
+
+def _changes(verdict: Verdict) -> Grid:
+    rows = [
+        [
+            with_arrow(name, metric.higher_is_better),
+            figure(metric.baseline.value, _places(metric)),
+            figure(metric.candidate.value, _places(metric)),
+            figure(metric.difference.value, _places(metric), "+"),
+            interval(metric.difference, _places(metric), "+"),
+            UNKNOWN
+            if metric.wins is None
+            else f"{metric.wins}/{verdict.design.folds * verdict.design.repeats}",
+            metric.outcome,
+        ]
+        for name, metric in verdict.metrics.items()
+    ]
+    header = [
+        "",
+        "baseline",
+        "candidate",
+        "change",
+        f"{percent(verdict.confidence)} interval",
+        "wins",
+        "outcome",
+    ]
+    return Grid("The change", header, rows, words=(0, 6))
+
+
+def _details(verdict: Verdict) -> Grid:
+    mark = "*" if any(finding.code == "p-values-too-small" for finding in verdict.findings) else ""
+    rows = [
+        [
+            name,
+            interval(metric.over_folds.baseline, _places(metric) - 1),
+            interval(metric.over_folds.candidate, _places(metric) - 1),
+            "yes" if metric.intervals_overlap else "no",
+            p_value(metric.p_values.wilcoxon, mark),
+            p_value(metric.p_values.permutation, mark),
+            p_value(metric.p_values.corrected_t),
+        ]
+        for name, metric in verdict.metrics.items()
+        if metric.over_folds
+    ]
+    header = ["", "baseline", "candidate", "overlap", "Wilcoxon", "permutation", "corrected t"]
+    note = "* Too small, because the splits reuse rows." if mark else ""
+    return Grid("Over folds: each model's interval, and two-sided p-values", header, rows, note=note)

@@ -1,0 +1,115 @@
+"""A verdict's plots, in order of use."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from comparator.core.comparison import Chance, Comparison, OverFolds
+from comparator.core.intervals import Estimate
+from comparator.core.verdict import Verdict
+from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
+from comparator.report.page import Plot, p_value, percent
+
+
+def verdict_plots(verdict: Verdict) -> list[Plot]:
+    level = percent(verdict.confidence)
+    clear = "the shaded margin" if verdict.margin else "zero"
+    caption = (
+        f"Candidate minus baseline, with its {level} interval. To count, the whole bar must clear {clear}."
+    )
+    plots = [Plot("decision", caption, to_png(_decision(verdict)))]
+    folded = {name: (m.over_folds, m.higher_is_better) for name, m in verdict.metrics.items() if m.over_folds}
+    if folded:
+        caption = f"A line a fold, solid where the candidate wins. Bars: each model's {level} interval."
+        plots.append(Plot("folds", caption, to_png(_folds(folded))))
+    if verdict.primary.chance and verdict.primary.difference.value is not None:
+        caption = f"Changes that swapping the models at random would give ({verdict.primary.chance.method})."
+        plots.append(Plot("permutation", caption, to_png(_chance(verdict, verdict.primary.chance))))
+    return plots
+
+
+def draw_interval(axes: Axes, estimate: Estimate, height: float, colour: str, size: float = 8) -> None:
+    if estimate.low is not None and estimate.high is not None:
+        axes.plot(
+            [estimate.low, estimate.high], [height] * 2, color=colour, lw=size / 2, solid_capstyle="butt"
+        )
+    if estimate.value is not None:
+        axes.plot([estimate.value], [height], "o", color=colour, ms=size + 1, mec="white")
+
+
+def _decision(verdict: Verdict) -> Figure:
+    figure = canvas(1.0 * len(verdict.metrics) + 0.05)
+    for row, (name, metric) in enumerate(verdict.metrics.items()):
+        axes = panel(figure, 0.25, 0.27 + row, 5.9, 0.42)
+        margin = verdict.margin if name == verdict.primary_metric else 0.0
+        change = metric.difference
+        reach = 1.25 * max(abs(value or 0) for value in (change.low, change.high, change.value, margin)) or 1
+        axes.axvspan(-margin, margin, color=PALE, lw=0)
+        axes.axvline(0, color=INK, lw=1)
+        draw_interval(axes, change, 0, COLOURS[metric.outcome])
+        axes.set(xlim=(-reach, reach), ylim=(-1.2, 0.8), yticks=[])
+        axes.spines["left"].set_visible(False)
+        decides = " (decides)" if name == verdict.primary_metric and len(verdict.metrics) > 1 else ""
+        heading(axes, f"{plain(name)}{decides}: {metric.outcome}")
+        _name_the_ends(axes, metric)
+    return figure
+
+
+def _name_the_ends(axes: Axes, metric: Comparison) -> None:
+    left, right = ("worse", "better") if metric.higher_is_better else ("better", "worse")
+    for place, text, align in ((0, f"← candidate {left}", "left"), (1, f"candidate {right} →", "right")):
+        axes.text(place, 0.06, text, transform=axes.transAxes, ha=align, size=8, color=GREY)
+
+
+def _folds(metrics: dict[str, tuple[OverFolds, bool]]) -> Figure:
+    figure = canvas(2.3 * -(-len(metrics) // 2))
+    for place, (name, (folds, higher_is_better)) in enumerate(metrics.items()):
+        row, column = divmod(place, 2)
+        axes = panel(figure, 0.7 + 3.15 * column, 0.3 + 2.3 * row, 2.45 if len(metrics) > 1 else 5.4, 1.7)
+        scores = np.column_stack([folds.baseline_scores, folds.candidate_scores])
+        wins = np.diff(scores).ravel() * (1 if higher_is_better else -1) > 0
+        lines = np.stack([np.broadcast_to([0, 1], scores.shape), scores], axis=-1)
+        alpha = 0.9 if len(scores) <= 12 else 0.45
+        for chosen, colour, style in (
+            (wins, COLOURS["better"], "solid"),
+            (~wins, COLOURS["worse"], "dashed"),
+        ):
+            axes.add_collection(
+                LineCollection(list(lines[chosen]), colors=colour, ls=style, lw=1.2, alpha=alpha)
+            )
+        axes.plot([0, 1] * len(scores), scores.ravel(), "o", color=GREY, ms=3)
+        for position, own in ((-0.18, folds.baseline), (1.18, folds.candidate)):
+            axes.plot([position] * 2, np.array([own.low, own.high]), color=INK, lw=2.5, solid_capstyle="butt")
+            axes.plot([position], np.array([own.value]), "o", color=INK, ms=7, mec="white")
+        axes.set_xlim(-0.4, 1.4)
+        axes.set_xticks([0, 1], ["baseline", "candidate"])
+        heading(axes, f"{plain(name, 16)} ({'higher' if higher_is_better else 'lower'} is better)")
+    return figure
+
+
+def _chance(verdict: Verdict, chance: Chance) -> Figure:
+    figure = canvas(1.9)
+    axes = panel(figure, 0.25, 0.3, 5.9, 1.15)
+    metric = verdict.primary
+    seen = metric.difference.value or 0.0
+    edges = np.linspace(-chance.limit, chance.limit, len(chance.shares) + 1)
+    axes.stairs(chance.shares, edges, fill=True, color="#aab4c0")
+    axes.axvline(seen, color=COLOURS[metric.outcome], lw=2)
+    reach = 1.1 * max(chance.limit, abs(seen))
+    axes.set(xlim=(-reach, reach), ylim=(0, 1.3 * max(chance.shares)), yticks=[])
+    axes.spines["left"].set_visible(False)
+    align, offset = ("right", -4) if seen > 0 else ("left", 4)
+    axes.annotate(
+        "observed",
+        (seen, 1.15 * max(chance.shares)),
+        (offset, 0),
+        textcoords="offset points",
+        ha=align,
+        size=9,
+    )
+    by_rows = metric.evidence == "rows"
+    p = metric.p_values.row_permutation if by_rows else metric.p_values.permutation
+    heading(axes, f"Permutation test over {metric.evidence}: p = {p_value(p)}")
+    axes.set_xlabel(f"change in {plain(verdict.primary_metric)}", size=8.5)
+    return figure

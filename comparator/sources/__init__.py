@@ -1,0 +1,1 @@
+"""Find evidence in MLflow runs, files and DataFrames."""

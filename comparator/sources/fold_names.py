@@ -1,0 +1,53 @@
+"""Read folds, repeats and seeds out of keys, names and cells."""
+
+import re
+from typing import Any
+
+from comparator.core.folds import Fold, Label
+from comparator.core.metric_names import words
+
+_PART = re.compile(
+    r"(?:(?<![a-zA-Z])|(?<=[a-z])(?=[A-Z]))(?i:(?:k|cv)?(fold|split|repeat|repetition|rep|seed))"
+    r"[\s_\-/.=:#]*([0-9]{1,18})(?![0-9])"
+)
+_SUFFIXES = ("", "id", "idx", "index", "num", "number", "no", "nr")
+_ROLES = {
+    role: {name + suffix for name in names.split() for suffix in _SUFFIXES}
+    for role, names in {
+        "fold": "fold kfold cvfold cvcycle outerfold valfold",
+        "repeat": "repeat repetition rep cvrepeat",
+        "seed": "seed trainseed trainingseed modelseed randomseed round",
+    }.items()
+}
+
+
+def squash(name: object) -> str:
+    """A name without case or separators."""
+    return "".join(words(str(name)))
+
+
+def role_of(name: str) -> str | None:
+    """Whether a column, parameter or tag of this name holds the fold, the repeat or the seed."""
+    squashed = squash(name)
+    return next((role for role, names in _ROLES.items() if squashed in names), None)
+
+
+def split_name(name: str) -> tuple[Fold, str]:
+    """`seed1/fold_02/val_loss` is fold 2, seed 1, and `val_loss`."""
+    parts = {word.lower(): int(number) for word, number in _PART.findall(name)}
+    repeat = next((parts[word] for word in ("repeat", "repetition", "rep") if word in parts), None)
+    if repeat is None and "fold" in parts:
+        repeat = parts.get("split")  # a split that has folds of its own is a repeat
+    rest = re.sub(r"[\W_]+", "_", _PART.sub("_", name)).strip("_")
+    return Fold(parts.get("fold", parts.get("split")), repeat, parts.get("seed")), rest
+
+
+def label_of(cell: Any) -> Label | None:
+    """3, "03", 3.0 and "Fold 3" are all 3. Other text stays text, and an empty cell is None."""
+    text = str(cell).strip()
+    if text.lower() in ("", "nan", "none", "<na>"):
+        return None
+    if number := re.fullmatch(r"(-?[0-9]{1,18})(\.0*)?", text):
+        return int(number[1])
+    found = _PART.fullmatch(text)
+    return int(found[2]) if found else text

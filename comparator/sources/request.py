@@ -1,0 +1,15 @@
+"""What the user said about how to read the sources."""
+
+from dataclasses import dataclass, field
+
+from comparator.core.design import Design
+from comparator.core.metric_names import DEFAULT_METRICS, Wanted
+
+
+@dataclass(frozen=True)
+class Request:
+    metrics: tuple[Wanted, ...] = DEFAULT_METRICS
+    design: Design | None = None
+    # A metric or role, and the keys or columns that hold it. Each side uses the first that it has.
+    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    steps_are_folds: bool = False

@@ -1,0 +1,108 @@
+"""Fetch runs and their metric histories."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, NamedTuple
+
+from comparator import names
+from comparator.errors import InputError
+from comparator.store import Store, code_of, pages
+from comparator.text import listing, without_credentials
+
+if TYPE_CHECKING:
+    from mlflow.entities import Run
+
+
+class Point(NamedTuple):
+    step: int
+    value: float
+    timestamp: int
+
+
+def name_of(run: Run) -> str:
+    return without_credentials(run.info.run_name or run.info.run_id[:8])
+
+
+def last_steps(run: Run) -> dict[str, int]:
+    """Each metric's highest step, which comes with the run at no further request."""
+    return {metric.key: metric.step for metric in run.data.to_proto().metrics}
+
+
+def check_usable(run: Run) -> None:
+    which = f"Run {name_of(run)} ({run.info.run_id})"
+    if run.info.lifecycle_stage != "active":
+        raise InputError(f"{which} is deleted. Restore it, or choose another run.")
+    if run.info.status in ("RUNNING", "SCHEDULED"):
+        raise InputError(f"{which} is unfinished ({run.info.status}). Wait for it to end, or choose another.")
+    if run.info.status != "FINISHED":
+        raise InputError(f"{which} has status {run.info.status}. Train it again, or choose another run.")
+    if names.OUTCOME_TAG in run.data.tags:
+        raise InputError(f"{which} is a verdict, not a training run. Draw it with comparator show.")
+
+
+class Runs:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def get(self, run_id: str) -> Run | None:
+        try:
+            return self.store.client.get_run(run_id)
+        except Exception as error:
+            if code_of(error) == "RESOURCE_DOES_NOT_EXIST":
+                return None
+            raise
+
+    def find(self, text: str) -> Run | None:
+        """The run with this ID, name or ID prefix."""
+        if re.fullmatch(r"[0-9a-fA-F]{32}", text) and (run := self.get(text.lower())):
+            return run
+        # Filters cannot escape quotes, so anything unusual is matched by a wildcard and checked here.
+        pattern = re.sub(r"[^A-Za-z0-9 .-]", "_", text)
+        found = [r for r in self.search(f"attributes.run_name LIKE '{pattern}'") if r.info.run_name == text]
+        if re.fullmatch(r"[0-9a-fA-F]{4,31}", text):
+            found += self.search(f"attributes.run_id LIKE '{text.lower()}%'")
+        matches = {run.info.run_id: run for run in found}
+        if len(matches) > 1:
+            each = (f"{run_id} ({name_of(run)}, {run.info.status})" for run_id, run in matches.items())
+            raise InputError(f"'{text}' matches {len(matches)} runs: {listing(each)}. Give one of those IDs.")
+        return next(iter(matches.values()), None)
+
+    def search(self, condition: str, experiment_ids: list[str] | None = None) -> list[Run]:
+        client = self.store.client
+        ids = experiment_ids or [each.experiment_id for each in pages(client.search_experiments)]
+        try:
+            return list(pages(client.search_runs, ids, condition))
+        except Exception as error:
+            if code_of(error) != "INVALID_PARAMETER_VALUE":
+                raise
+            raise InputError(
+                f'MLflow cannot use the filter "{condition}": {error} Write it as in the UI\'s search box, '
+                "such as: tags.run_group = 'a'"
+            ) from None
+
+    def children(self, run: Run) -> list[Run]:
+        return self.search(f"tags.`{names.PARENT_TAG}` = '{run.info.run_id}'", [run.info.experiment_id])
+
+    def history(self, run: Run, key: str) -> list[Point]:
+        found = self.store.client.get_metric_history(run.info.run_id, key)
+        return [Point(metric.step, metric.value, metric.timestamp) for metric in found]
+
+    def artifact_paths(self, run: Run, folder: str | None = None) -> dict[str, bool]:
+        """The paths in a folder of artifacts, and whether each is itself a folder."""
+        return {item.path: item.is_dir for item in self.store.artifacts(run).list_artifacts(folder)}
+
+    @contextmanager
+    def download(self, run: Run, path: str) -> Iterator[Path]:
+        listed = self.artifact_paths(run, path.rpartition("/")[0] or None) if ".." not in path else {}
+        if path not in listed:
+            raise InputError(
+                f"Run {name_of(run)} has no artifact {path}. Beside it there is: {listing(listed)}. "
+                "Check the path, and that this machine can reach the run's artifacts."
+            )
+        with TemporaryDirectory() as folder:
+            yield Path(self.store.artifacts(run).download_artifacts(path, folder))

@@ -1,0 +1,94 @@
+"""A table as its named columns, and what the names mean."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from comparator.errors import InputError
+from comparator.sources.fold_names import role_of, squash
+from comparator.sources.request import Request
+from comparator.text import listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The usual names for each role, the likeliest first, without case or separators.
+ROLES = {
+    "model": "model modelname method algorithm estimator runname variant sheet",
+    "metric": "metric metricname measure",
+    "value": "value metricvalue score result",
+    "split": "split set subset phase stage",
+}
+
+
+def is_known(name: str) -> bool:
+    return bool(role_of(name)) or any(squash(name) in names.split() for names in ROLES.values())
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: dict[str, pd.Series[Any]]
+    dropped: tuple[str, ...] = ()  # what the reader left out, and why
+    metadata: dict[str, Any] = field(default_factory=dict)  # what our own Parquet files record
+
+    @staticmethod
+    def of(frame: pd.DataFrame, name: str) -> Table:
+        if any(level is not None and level not in frame.columns for level in frame.index.names):
+            frame = frame.reset_index()
+        columns: dict[str, pd.Series[Any]] = {}
+        for label, column in frame.items():
+            if columns.setdefault(str(label).strip(), column) is not column:
+                raise InputError(f"{name} has two columns named '{label}'. Rename or remove one.")
+        if not len(frame):
+            raise InputError(f"{name} has no rows. Give a table with a row for each fold or prediction.")
+        return Table(name, columns)
+
+    def find(self, role: str, request: Request) -> str | None:
+        """The column that the user named for this role, or else the one with a usual name."""
+        names = {squash(name): name for name in self.columns}
+        for given in request.columns.get(role, ()):
+            if given in self.columns or squash(given) in names:
+                return given if given in self.columns else names[squash(given)]
+        taken = {squash(name) for given in request.columns.values() for name in given}
+        if role in ROLES:
+            return next((names[name] for name in ROLES[role].split() if name in names.keys() - taken), None)
+        found = [name for name in self.columns if role_of(name) == role and squash(name) not in taken]
+        if len(found) > 1 and role not in found:
+            raise InputError(
+                f"In {self.name}, the {role} could be any of {listing(found)}. "
+                f"Choose with --column {role}={found[0]}."
+            )
+        return role if role in found else next(iter(found), None)
+
+    def where(self, keep: Any) -> Table:
+        return replace(self, columns={name: column[keep] for name, column in self.columns.items()})
+
+    def models(self, request: Request) -> list[str]:
+        """The models in a long table."""
+        column = self.find("model", request)
+        names = self.columns[column].dropna().unique() if column else []
+        return list(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
+
+    def pick(self, model: str | None, request: Request) -> Table:
+        """The rows of one model."""
+        column, models = self.find("model", request), self.models(request)
+        if column is None or (model is None and len(models) < 2):
+            return self
+        if model not in models:
+            problem = "holds several models" if model is None else f"has no model '{model}'"
+            raise InputError(
+                f"{self.name} {problem}. End the source with one of: {listing(f'#{m}' for m in models)}."
+            )
+        labels = self.columns[column].astype("string").str.strip().fillna("")
+        if (labels == "").any():
+            raise InputError(f"Some rows of {self.name} name no {column}. Fill in every row.")
+        return self.where((labels == model).to_numpy(bool))
+
+
+def number(cell: Any, place: str) -> float:
+    try:
+        return float("nan" if str(cell).strip() in ("", "None", "<NA>") else cell)
+    except (TypeError, ValueError):
+        raise InputError(f"{place} is '{cell}', which is not a number. Write it plainly, as 0.85.") from None

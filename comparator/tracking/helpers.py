@@ -1,0 +1,99 @@
+"""Log evidence from one's own training loop."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comparator import names
+from comparator.core.design import Design
+from comparator.core.folds import Fold, FoldScores, arrange
+from comparator.core.metric_names import Wanted, stem
+from comparator.errors import InputError
+from comparator.sources.request import Request
+from comparator.sources.score_table import score_layout
+from comparator.sources.table import Table, number
+from comparator.store import Store
+from comparator.tracking.run import training_run
+from comparator.tracking.splits import as_splits, design_of, fingerprints
+
+
+def log_folds(
+    scores: Mapping[str, Iterable[float]] | pd.DataFrame,
+    *,
+    design: str | None = None,
+    splits: Iterable[Any] | None = None,
+    y: Any = None,
+    ids: Any = None,
+    loss: str | None = None,
+    run_id: str | None = None,
+) -> None:
+    """Log each metric's per-fold scores to the active run, with what shows that two runs are comparable.
+
+    `splits` is `list(cv.split(X, y))`, and reveals the design. With `y` and the optional row `ids`, it
+    is logged only as fingerprints. `loss` names the loss, so that different ones are never compared.
+    """
+    stated = Design.parse(design) if design else None
+    arranged = _arrange(scores, stated)
+    rows = [len(column) for column in (y, ids) if column is not None]
+    listed = None if splits is None else as_splits(splits, min(rows, default=None))
+    claims = [stated, listed and design_of(listed), *(each.design for each in arranged.values())]
+    known = [claim for claim in claims if claim]
+    counts = {len(each.values) for each in arranged.values()} | {
+        c.folds * c.repeats for c in known if c.folds
+    }
+    if len(counts) != 1 or not all(known[0].agrees_with(claim) for claim in known):
+        raise InputError(
+            f"The scores, splits and design disagree (counts {sorted(counts)}, "
+            f"designs {[*map(str, known)]}). "
+            "Give every metric one score for each split."
+        )
+    tags = {names.FINGERPRINT_TAG + kind: value for kind, value in fingerprints(listed, y, ids).items()}
+    if known:
+        tags[names.DESIGN_TAG] = str(replace(known[0], folds=counts.pop() // known[0].repeats))
+    if loss:
+        tags[names.LOSS_TAG] = stem(loss)
+
+    store = Store()
+    run = training_run(store, run_id)
+    if again := [key for key in arranged if key in run.data.metrics]:
+        raise InputError(
+            f"This run already has {again[0]}. Log its folds once, and epochs under another key."
+        )
+    earlier = run.data.tags.get(names.METRICS_TAG, "").split(",")
+    tags[names.METRICS_TAG] = ",".join(filter(None, [*earlier, *arranged]))
+    metrics = [(key, value, fold) for key, each in arranged.items() for fold, value in enumerate(each.values)]
+    metrics += [(f"{key}_mean", each.values.mean(), 0) for key, each in arranged.items()]
+    with store.session(patient=True):
+        store.log(run.info.run_id, metrics=metrics, tags=tags | {names.FORMAT_TAG: str(names.FORMAT_VERSION)})
+
+
+def _arrange(
+    scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Design | None
+) -> dict[str, FoldScores]:
+    if isinstance(scores, pd.DataFrame):
+        table = (
+            scores
+            if "fold" in [*scores.columns, *scores.index.names]
+            else scores.assign(fold=range(len(scores)))
+        )
+        layout = score_layout(Table.of(table, "scores"), None, Request((Wanted("score", True),)))
+        listed = layout.load(layout.keys)
+    elif isinstance(scores, Mapping) and scores and all(np.iterable(values) for values in scores.values()):
+        listed = {
+            key: [(Fold(fold), number(v, key)) for fold, v in enumerate(values)]
+            for key, values in scores.items()
+        }
+    else:
+        raise InputError('The scores are not lists by metric. Give them as {"kappa": [0.71, 0.74, ...]}.')
+    for key, values in listed.items():
+        if not (values and re.fullmatch(r"[\w][\w/. -]{0,200}", key)):
+            raise InputError(
+                f"'{key}' has no scores, or is no key for MLflow. Use letters, digits and _ / . -"
+            )
+    return {key: arrange(key, values, design) for key, values in listed.items()}

@@ -1,0 +1,81 @@
+"""What a list of splits shows: its design, and fingerprints of its rows, target and folds."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+
+from comparator.core.arrays import Array
+from comparator.core.design import Design
+from comparator.errors import InputError
+from comparator.sources import columns
+from comparator.sources.ids import read_ids
+
+Splits = list[tuple[Array, Array]]
+
+
+def as_splits(splits: Iterable[Any], rows: int | None) -> Splits:
+    try:
+        listed = [(_positions(train), _positions(test)) for train, test in splits]
+    except (TypeError, ValueError):
+        listed = []
+    if not listed or not all(
+        len(part) and part.min() >= 0 and (rows is None or part.max() < rows)
+        for pair in listed
+        for part in pair
+    ):
+        raise InputError(
+            "The splits are not pairs of training and test positions within the target, or are used up. "
+            "Give splits=list(cv.split(X, y))."
+        )
+    return listed
+
+
+def _positions(part: Any) -> Array:
+    values = np.asarray(part)
+    return np.flatnonzero(values) if values.dtype == bool else values.astype(np.int64, casting="safe")
+
+
+def design_of(splits: Splits) -> Design:
+    tests = [np.sort(test) for _, test in splits]
+    if all(np.array_equal(test, tests[0]) for test in tests):
+        return Design("independent", len(splits))
+    rows = len(splits[0][0]) + len(splits[0][1])
+    tested = np.cumsum([len(test) for test in tests])
+    folds = int(np.searchsorted(tested, len(np.unique(np.concatenate(tests))))) + 1
+    repeats = [np.concatenate(tests[start : start + folds]) for start in range(0, len(tests), folds)]
+    if len(tests) % folds == 0 and all(
+        len(np.unique(r)) == len(r) == len(repeats[0]) >= rows for r in repeats
+    ):
+        return Design.grid(len(repeats), folds)
+    share = np.mean([len(test) / (len(train) + len(test)) for train, test in splits])
+    return Design("shuffle", len(splits), test_fraction=max(round(float(share), 6), 1e-6))
+
+
+def fingerprints(splits: Splits | None, y: Any, ids: Any) -> dict[str, str]:
+    """Never of the features: changing them is the commonest comparison. The method is part of the format."""
+    prints = {}
+    target = None if y is None else columns.labels(columns.as_series(y, "y"), "y")
+    orders: dict[str, Array | None] = {"": None}
+    if ids is not None:
+        read = read_ids(columns.as_series(ids, "ids"), "ids")
+        if target is not None and len(read) != len(target.values):
+            raise InputError(
+                f"There are {len(read):,} ids and {len(target.values):,} targets. Give one each a row."
+            )
+        orders["_by_id"] = order = np.argsort(read, kind="stable")
+        prints["rows"] = _digest("\n".join(map(str, read[order].tolist())).encode())
+    for suffix, by in orders.items():
+        if target is not None:
+            values = (target.values if by is None else target.values[by]).astype("<f8") + 0.0
+            prints["target" + suffix] = _digest(repr(target.words).encode(), values.tobytes())
+        if splits is not None:
+            place = None if by is None else np.argsort(by)
+            tests = (np.sort(test if place is None else place[test]) for _, test in splits)
+            prints["splits" + suffix] = _digest(*(test.astype("<i8").tobytes() for test in tests))
+    return prints
+
+
+def _digest(*parts: bytes) -> str:
+    return sha256(b"".join(sha256(part).digest() for part in parts)).hexdigest()[:32]

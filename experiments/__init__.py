@@ -1,0 +1,1 @@
+"""Example training, the demo, the calibration study and the benchmark. Not part of the wheel."""

@@ -1,0 +1,81 @@
+"""Cross-validate an example model into an MLflow run."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import cloudpickle
+import mlflow
+import pandas as pd
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+import comparator
+from comparator.cli import main
+from comparator.options import items
+from comparator.store import Store
+from comparator.tracking.run import active_or_new_run
+from experiments import dataset, models
+
+cloudpickle.register_pickle_by_value(models)
+FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.option("--model", type=click.Choice(list(models.MODELS)), default="forest", show_default=True)
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
+@click.option("--repeats", type=click.IntRange(1), default=1, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, help="Seeds the training.")
+@click.option("--split-seed", "--split_seed", type=click.IntRange(0), default=0, help="Seeds the splits.")
+@click.option("--data", type=FILE, default=dataset.EXAMPLE, help="A table. [default: the NHANES example]")
+@click.option("--target", default="severity", show_default=True)
+@click.option("--features", default="", help="Columns, with commas between. [default: all but id and target]")
+@click.option("--test", type=FILE, help="A table to predict, for submission.csv.")
+@click.option("--name", help="The run's name. [default: the model's]")
+def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **given: Any) -> None:
+    """Cross-validate an example model into an MLflow run."""
+    features = [name for name in items(given["features"]) if name]
+    data = dataset.load(given["data"], given["target"], features, given["test"])
+    click.echo(
+        f"{len(data.y):,} rows, {data.X.shape[1]} features; {data.dropped:,} rows with no target dropped",
+        err=True,
+    )
+    store = Store()
+    with active_or_new_run(store) as run:
+        run_id = run.info.run_id
+        tracked = comparator.track_cv(
+            models.MODELS[model],
+            data.X,
+            data.y,
+            cv=RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=split_seed),
+            ids=data.ids,
+            seed=seed,
+            show_progress=True,
+        )
+        store.log(
+            run_id,
+            parameters={
+                "rows": str(len(data.y)),
+                "rows_dropped": str(data.dropped),
+                "columns": ",".join(data.X.columns)[:6000],
+            },
+            tags={"mlflow.runName": given["name"] or model},
+        )
+        if data.test is not None:
+            submission = pd.DataFrame(
+                {"id": data.test_ids, given["target"]: tracked.model.predict(data.test)}
+            )
+            mlflow.log_text(
+                submission.map(_inert).rename(columns=_inert).to_csv(index=False), "submission.csv"
+            )
+    means = tracked.scores.mean()
+    click.echo(f"{model}: kappa {means['kappa']:.4f}, loss {means['loss']:.4f}, run {run_id}")
+
+
+def _inert(cell: Any) -> Any:
+    """Keep a spreadsheet from running text as a formula."""
+    formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) and not cell[1:].isalnum()
+    return f"'{cell}" if formula or str(cell).startswith("=") else cell
+
+
+if __name__ == "__main__":
+    main(train)
