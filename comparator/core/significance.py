@@ -29,7 +29,8 @@ def rounding_error(*scores: Floats) -> float:
     largest = np.abs(values).max()
     # Frameworks that train in single precision log its values widened to double.
     single = largest < 2**20 and (values == values.astype(np.float32)).all() and (values % 1).any()
-    return 4 * float(np.finfo(np.float32 if single else np.float64).eps) * float(largest)
+    epsilon = float(np.finfo(np.float32 if single else np.float64).eps)
+    return max(4 * epsilon * float(largest), 1e-100)  # the floor keeps squares from underflowing
 
 
 def snap(differences: Floats, tolerance: float) -> Floats:

@@ -10,11 +10,11 @@ def verdict_page(verdict: Verdict) -> Page:
     sides = {"baseline": verdict.baseline, "candidate": verdict.candidate}
     level = percent(verdict.confidence)
     margin = f", margin {verdict.margin:g}" if verdict.margin else ""
-    parameters = [[key, *(value or "(none)" for value in pair)] for key, pair in verdict.parameters.items()]
     grids = [
         _changes(verdict),
         _details(verdict),
-        Grid("Parameters that differ", ["parameter", *sides], parameters, words=(0, 1, 2), brief=False),
+        _parameters("Parameters that differ", verdict, one_sided=False),
+        _parameters("Parameters that only one side has", verdict, one_sided=True),
         Grid(
             "How each side was read",
             ["side", "name", "source", "read as"],
@@ -47,6 +47,12 @@ def read_as(side: Side) -> str:
 
 def with_arrow(name: str, higher_is_better: bool) -> str:
     return f"{name} {'↑' if higher_is_better else '↓'}"
+
+
+def _parameters(title: str, verdict: Verdict, one_sided: bool) -> Grid:
+    pairs = verdict.parameters.items()
+    rows = [[key, *(value or "" for value in pair)] for key, pair in pairs if (None in pair) == one_sided]
+    return Grid(title, ["parameter", "baseline", "candidate"], rows, words=(0, 1, 2), brief=False)
 
 
 def _places(metric: Comparison) -> int:

@@ -1,0 +1,123 @@
+import json
+import shlex
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+import comparator
+from tests.support import FAR_BETTER, ROOT, V12, V13, Lab, mlflow_run, table
+
+FILES = {
+    "verdict.json",
+    "report.html",
+    "summary.md",
+    "plots/decision.png",
+    "plots/folds.png",
+    "plots/permutation.png",
+}
+
+
+def files_in(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
+
+
+def test_the_verdict_is_a_run_of_its_own(any_lab, command, tmp_path):
+    baseline = any_lab.run(V12, name="v12", params={"depth": 3, "same": 1})
+    candidate = any_lab.run(V13, name="v13", params={"depth": 5, "same": 1})
+    status, out, err = command("compare", baseline, candidate, "--format", "json", "--out", "out")
+    (run,) = any_lab.verdicts()
+    tags, printed = run.data.tags, json.loads(out)
+
+    assert (status, run.info.status, run.info.run_name) == (0, "FINISHED", "inconclusive: v13 vs v12")
+    assert [tags[f"comparator.{k}"] for k in ("outcome", "baseline", "candidate")] == [
+        "inconclusive",
+        baseline,
+        candidate,
+    ]
+    assert run.data.metrics["kappa.difference_low"] == pytest.approx(-0.009630, abs=1e-6)
+    assert all(
+        part in tags["mlflow.note.content"] for part in ("INCONCLUSIVE", baseline, candidate, "decision.png")
+    )
+    assert f"runs/{run.info.run_id}/artifacts/report.html" in err
+    assert printed["parameters"] == {"depth": ["3", "5"]}
+    jsonschema.validate(printed, json.loads((ROOT / "docs/schemas/verdict.json").read_text()))
+
+    (tmp_path / "stored").mkdir()
+    stored = files_in(any_lab.client.download_artifacts(run.info.run_id, "", str(tmp_path / "stored")))
+    assert stored.keys() == FILES
+    assert json.loads(stored["verdict.json"]) == printed == comparator.compare(baseline, candidate).to_dict()
+    assert command("show", run.info.run_id, "--out", "again").status == 0
+    assert stored == files_in("out") == files_in("again")
+
+
+def test_the_printed_command_repeats_the_verdict(lab, command):
+    sides = lab.run(V12), lab.run(V13)
+    first = command(
+        "compare", *sides, "--metric", "loss", "--margin", "0.1", "--design", "kfold", "--format", "json"
+    )
+    again = command(*shlex.split(json.loads(first.out)["command"])[1:], "--format", "json")
+    assert json.loads(again.out) == json.loads(first.out)
+
+
+def test_no_log_and_the_library_write_nothing(lab, command):
+    sides = lab.run(V12), lab.run(V13)
+    assert command("compare", *sides, "--no-log").out.startswith("INCONCLUSIVE")
+    verdict = comparator.compare(*sides)
+    assert lab.verdicts() == []
+    assert comparator.load_verdict(comparator.log_verdict(verdict)) == verdict
+
+
+def test_a_run_whose_artifacts_cannot_be_written_never_looks_like_a_verdict(lab, command, use, tmp_path):
+    (tmp_path / "blocked").write_text("a file where the folder should be")
+    broken = use(Lab(lab.uri, (tmp_path / "blocked").as_uri()))
+    status, out, _ = command("compare", broken.run(V12), broken.run(FAR_BETTER))
+    assert (status, out, broken.verdicts()) == (4, "", [])
+    assert sorted(run.info.status for run in broken.runs()) == ["FAILED", "FINISHED", "FINISHED"]
+    assert not any("better" in run.info.run_name.split(":") for run in broken.runs())
+
+
+def test_an_unwritable_out_is_found_before_anything_is_logged(lab, command, tmp_path):
+    (tmp_path / "file").write_text("")
+    status, _, err = command("compare", lab.run(V12), lab.run(V13), "--out", "file/report")
+    assert (status, "Cannot write to file/report" in err, len(lab.runs())) == (2, True, 2)
+
+
+def test_a_training_run_that_calls_us_keeps_its_name(lab, monkeypatch):
+    training = lab.run(name="training", tags={"mlflow.project.entryPoint": "train"}, status="RUNNING")
+    monkeypatch.setenv("MLFLOW_RUN_ID", training)
+    assert comparator.log_verdict(comparator.compare(table(V12), table(V13))) != training
+    assert lab.client.get_run(training).info.run_name == "training"
+
+
+def test_under_mlflow_run_that_run_is_the_verdict(lab):
+    baseline, candidate = lab.run(FAR_BETTER, name="it's old"), lab.run(V12, name="new")
+    done = mlflow_run(
+        "compare", lab, baseline="it's old", candidate=candidate, margin=0.01, metric="kappa,loss"
+    )
+    assert done.returncode == 0, done.stderr
+    (run,) = lab.verdicts()
+    assert (run.info.run_name, run.info.status, len(lab.runs())) == ("worse: new vs it's old", "FINISHED", 3)
+    assert (run.data.tags["comparator.baseline"], comparator.load_verdict(run.info.run_id).margin) == (
+        baseline,
+        0.01,
+    )
+
+
+@pytest.mark.slow
+def test_bad_input_under_mlflow_run_fails_that_run(lab):
+    done = mlflow_run("compare", lab, baseline=lab.run(V12), candidate="nothing")
+    assert (done.returncode, "Traceback" in done.stderr, lab.verdicts()) == (1, False, [])
+    assert sorted(run.info.status for run in lab.runs()) == ["FAILED", "FINISHED"]
+
+
+@pytest.mark.slow
+def test_a_password_in_the_uri_reaches_nothing(server, command):
+    remote = Lab(server)
+    sides = remote.run(V12, params={"db": "postgresql://me:s3cret@host/a"}), remote.run(V13)
+    status, out, err = command(
+        "compare", *sides, "--out", "out", "--tracking-uri", server.replace("//", "//me:s3cret@")
+    )
+    written = b"".join(files_in("out").values()).decode(errors="replace")
+    assert status == 0
+    assert "s3cret" not in out + err + written + str(remote.verdicts()[0].data.tags)

@@ -1,0 +1,13 @@
+"""The published JSON Schemas. Running this file writes them."""
+
+import json
+
+from comparator.core.verdict import Verdict
+from comparator.results import json_schema
+from tests.support import ROOT
+
+SCHEMAS = {ROOT / f"docs/schemas/{kind.__name__.lower()}.json": json_schema(kind) for kind in (Verdict,)}
+
+if __name__ == "__main__":
+    for path, schema in SCHEMAS.items():
+        path.write_text(json.dumps(schema, indent=1) + "\n")

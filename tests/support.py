@@ -1,0 +1,119 @@
+"""What many tests share."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param
+
+ROOT = Path(__file__).parent.parent
+V12 = {"kappa": [0.8765, 0.8711, 0.8476, 0.8471, 0.9164], "loss": [4.4126, 4.0255, 5.0050, 4.4838, 3.9395]}
+V13 = {"kappa": [0.9028, 0.8792, 0.8715, 0.8756, 0.9123], "loss": [3.8182, 3.9054, 4.0769, 4.3103, 3.7365]}
+FAR_BETTER = {"kappa": [0.9565, 0.9581, 0.9306, 0.9251, 0.9954], "loss": [3.41, 3.05, 4.02, 3.44, 2.95]}
+
+
+def table(scores=None, **columns):
+    frame = pd.DataFrame(scores or columns)
+    return frame.assign(fold=range(len(frame)))
+
+
+def codes(verdict):
+    return {finding.code for finding in verdict.findings}
+
+
+def scores_of(verdict, side="candidate"):
+    return {name: list(getattr(m.over_folds, f"{side}_scores")) for name, m in verdict.metrics.items()}
+
+
+class Lab:
+    """An experiment in a real store, written to with MLflow's own client."""
+
+    def __init__(self, uri, artifacts=None):
+        self.uri, self.client = uri, MlflowClient(uri)
+        self.name = f"lab-{time.time_ns()}"
+        self.experiment = self.client.create_experiment(self.name, artifacts)
+        self._clock = count(1_700_000_000_000)
+
+    def run(
+        self, scores=None, *, name=None, points=(), params=None, tags=None, parent=None, status="FINISHED"
+    ):
+        """`scores` are logged with step=fold; `points` are (key, value, step), in the order of arrival."""
+        tags = {**(tags or {}), **({"mlflow.parentRunId": parent} if parent else {})}
+        run_id = self.client.create_run(self.experiment, tags=tags, run_name=name).info.run_id
+        stepped = [(key, v, step) for key, values in (scores or {}).items() for step, v in enumerate(values)]
+        self.client.log_batch(
+            run_id,
+            [Metric(key, value, next(self._clock), step) for key, value, step in (*stepped, *points)],
+            [Param(key, str(value)) for key, value in (params or {}).items()],
+        )
+        self.client.update_run(run_id, status)
+        return run_id
+
+    def runs(self):
+        return self.client.search_runs([self.experiment])
+
+    def verdicts(self):
+        return [run for run in self.runs() if "comparator.outcome" in run.data.tags]
+
+
+def shell(*command, cwd=None, **environment):
+    """Run a program from this Python's environment."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        [str(part) for part in command],
+        cwd=cwd,
+        env={**os.environ, "PATH": path, **environment},
+        capture_output=True,
+        text=True,
+        timeout=900,
+    )
+
+
+def mlflow_run(entry_point, lab, project=ROOT, manager=("--env-manager", "local"), **parameters):
+    options = [part for name, value in parameters.items() for part in ("-P", f"{name}={value}")]
+    return shell(
+        "mlflow", "run", project, "-e", entry_point, *manager, "--experiment-id", lab.experiment, *options,
+        MLFLOW_TRACKING_URI=lab.uri,
+    )  # fmt: skip
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def mlflow_server(folder, backend, *options, **environment):
+    """A real server on loopback, with proxied artifacts."""
+    port = free_port()
+    uri = f"http://127.0.0.1:{port}"
+    command = [sys.executable, "-m", "mlflow", "server", "--port", str(port), "--backend-store-uri", backend]
+    command += ["--artifacts-destination", str(folder / "artifacts"), "--workers", "1", *options]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **environment}
+    with (folder / "server.log").open("w") as log:
+        server = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=log, stderr=log, process_group=0
+        )
+    try:
+        for _ in range(600):
+            try:
+                urllib.request.urlopen(f"{uri}/health", timeout=30).close()
+                break
+            except OSError:
+                assert server.poll() is None, (folder / "server.log").read_text()
+                time.sleep(0.2)
+        yield uri
+    finally:
+        os.killpg(server.pid, 9)
+        server.wait()

@@ -1,0 +1,69 @@
+import os
+import socket
+
+import pytest
+import sqlalchemy
+from alembic import command as alembic
+from mlflow.store.db import utils
+
+import comparator
+from tests.support import V12, V13, free_port, table
+
+
+def test_a_mistyped_store_is_not_created(tmp_path, command):
+    uri = f"sqlite:///{tmp_path}/typo/mlflow.db"
+    status, _, err = command("compare", "a" * 32, "b" * 32, "--tracking-uri", uri)
+    assert (status, "no MLflow store" in err) == (2, True)
+    with pytest.raises(comparator.InputError):
+        comparator.log_verdict(comparator.compare(table(V12), table(V13)), tracking_uri=uri)
+    assert command("compare", "a" * 32, "b" * 32).status == 2  # nor is the default one
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("content", [b"", b"not a database" * 100])
+def test_another_file_is_left_alone(tmp_path, command, content):
+    (tmp_path / "x.db").write_bytes(content)
+    assert command("compare", "a", "b", "--tracking-uri", "sqlite:///x.db").status in (2, 4)
+    assert (tmp_path / "x.db").read_bytes() == content
+
+
+def test_an_older_store_is_not_migrated(tmp_path, command):
+    uri = f"sqlite:///{tmp_path}/old.db"
+    utils.InitialBase.metadata.create_all(sqlalchemy.create_engine(uri))
+    alembic.upgrade(utils._get_alembic_config(uri), "acf3f17fdcc7")  # the schema of MLflow 2.9
+    before = (tmp_path / "old.db").read_bytes()
+    status, _, err = command("compare", "a" * 32, "b" * 32, "--tracking-uri", uri)
+    assert (status, "mlflow db upgrade" in err) == (2, True)
+    assert (tmp_path / "old.db").read_bytes() == before
+
+
+def test_a_dead_server_is_reported_without_its_password(command):
+    before = dict(os.environ)
+    status, out, err = command(
+        "compare", "a" * 32, "b", "--tracking-uri", f"http://me:s3cr@t@127.0.0.1:{free_port()}"
+    )
+    assert (status, out, "cannot be reached" in err) == (4, "", True)
+    assert "s3cr" not in err
+    assert dict(os.environ) == before
+
+
+@pytest.mark.parametrize(
+    ("own", "attempts"),
+    [
+        ({"MLFLOW_HTTP_REQUEST_TIMEOUT": "1", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}, 1),
+        pytest.param({}, 2, marks=pytest.mark.slow),
+    ],
+)
+def test_a_hung_server_is_given_up_on_as_the_users_settings_say(command, monkeypatch, own, attempts):
+    for name, value in own.items():
+        monkeypatch.setenv(name, value)
+    with socket.create_server(("127.0.0.1", 0)) as hung:
+        status, _, err = command(
+            "compare", "a" * 32, "b", "--tracking-uri", f"http://127.0.0.1:{hung.getsockname()[1]}"
+        )
+        hung.setblocking(False)
+        for _ in range(attempts):
+            hung.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            hung.accept()
+    assert (status, "did not answer in time" in err) == (4, True)
