@@ -1,0 +1,71 @@
+"""What MLflow's own scikit-learn integration writes."""
+
+import mlflow
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import cohen_kappa_score, make_scorer
+from sklearn.model_selection import GridSearchCV, KFold, cross_validate
+
+import comparator
+from comparator import InputError
+from tests.support import codes, scores_of
+
+X = np.random.default_rng(0).normal(size=(200, 3))
+Y = np.digitize(X[:, 0] + np.random.default_rng(1).normal(0, 0.5, 200), [-0.5, 0.5])
+QWK = make_scorer(cohen_kappa_score, weights="quadratic")
+
+
+def autologged(work):
+    mlflow.sklearn.autolog(log_models=False, log_post_training_metrics=False, silent=True)
+    try:
+        with mlflow.start_run() as run:
+            return run.info.run_id, work()
+    finally:
+        mlflow.sklearn.autolog(disable=True)
+
+
+def search(cv=5, **options):
+    grid = GridSearchCV(LogisticRegression(), {"C": [0.001, 10, 0.03]}, cv=cv, **options)
+    return autologged(lambda: grid.fit(X, Y))
+
+
+def folds(grid, key, row):
+    return [grid.cv_results_[f"split{n}_test_{key}"][row] for n in range(5)]
+
+
+def test_a_search_with_several_scorers(any_lab):
+    run, grid = search(scoring={"qwk": QWK, "loss": "neg_log_loss"}, refit="qwk")
+    verdict = comparator.compare(f"{run}#0", run)
+    assert scores_of(verdict)["kappa"] == pytest.approx(folds(grid, "qwk", grid.best_index_))
+    assert scores_of(verdict, "baseline")["loss"] == pytest.approx(np.negative(folds(grid, "loss", 0)))
+    assert (verdict.outcome, verdict.candidate.loss, verdict.design.basis) == (
+        "better",
+        "log_loss",
+        "parameters",
+    )
+    assert (verdict.parameters, "best-of-search" in codes(verdict)) == ({"C": ("0.001", "10.0")}, True)
+    with pytest.raises(InputError, match="against itself"):
+        comparator.compare(f"{run}#{grid.best_index_}", run)
+    with pytest.raises(InputError, match=r"#2 \{'C': 0.03\}"):
+        comparator.compare(f"{run}#7", run)
+
+
+@pytest.mark.parametrize(("scoring", "metric", "sign"), [("neg_log_loss", "loss", -1), (QWK, "kappa", 1)])
+def test_a_search_with_one_scorer(any_lab, scoring, metric, sign):
+    run, grid = search(scoring=scoring)
+    expected = sign * np.array(folds(grid, "score", grid.best_index_))
+    assert comparator.inspect(run)["scores"] == {metric: pytest.approx(expected)}
+
+
+def test_searches_that_shuffled_with_no_seed_are_not_pairs(lab):
+    first, second = (search(KFold(5, shuffle=True), scoring=QWK)[0] for _ in range(2))
+    with pytest.raises(InputError, match="not pairs"):
+        comparator.compare(first, second)
+    assert comparator.compare(f"{first}#0", first).primary.gain > 0
+
+
+def test_cross_validate_logs_only_training_scores(any_lab):
+    run, _ = autologged(lambda: cross_validate(LogisticRegression(), X, Y, scoring=QWK))
+    with pytest.raises(InputError, match=r"training rows.*log_folds"):
+        comparator.inspect(run)
