@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from comparator.text import printable
 
-WIDTH = 6.4  # inches: 10-point text stays legible in MLflow's 600 px frame
+WIDTH = 6.4  # inches: legible in MLflow's 600 px frame, and at 110 dpi not cropped in a description
 INK, GREY, PALE = "#1f2933", "#6b7785", "#dfe4ea"
 COLOURS = {"better": "#0b7a4b", "worse": "#c0341d", "equivalent": "#1f6fb2", "inconclusive": "#946200"}
 _OTHER_SCRIPTS = ("Noto Sans CJK", "WenQuanYi", "PingFang", "Hiragino", "Microsoft YaHei", "Arial Unicode")
@@ -21,7 +21,7 @@ _drawing = Lock()
 
 def canvas(height: float) -> Figure:
     """Margins are set by hand: automatic layout would draw everything twice."""
-    figure = Figure(figsize=(WIDTH, height), dpi=150, facecolor="white")
+    figure = Figure(figsize=(WIDTH, height), dpi=110, facecolor="white")
     figure.set_layout_engine("none")
     return figure
 

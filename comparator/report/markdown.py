@@ -41,7 +41,7 @@ def to_description(page: Page, report: str, picture: str) -> str:
             for text, to in links.items()
         ),
         f"![The decision plot]({picture})",
-        *(_table(grid) for grid in page.grids if grid.brief),
+        _table(page.grids[0], padding="&emsp;"),  # the UI gives cells none
     ]
     while len(blocks) > 1 and len("\n\n".join(blocks)) > _TAG_LIMIT:
         blocks.pop()
@@ -52,8 +52,8 @@ def _answer(page: Page) -> str:
     return f"**{page.status}**: {escape(page.summary)}"
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: Grid, padding: str = "") -> str:
     rule = ["---" if column in grid.words else "---:" for column in range(len(grid.header))]
-    header, *rows = ([escape(cell) or " " for cell in row] for row in (grid.header, *grid.rows))
+    header, *rows = ([escape(cell) + padding or " " for cell in row] for row in (grid.header, *grid.rows))
     lines = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     return "\n\n".join(filter(None, [f"**{escape(grid.title)}**", lines, escape(grid.note)]))

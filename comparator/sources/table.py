@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
+
+import numpy as np
 
 from comparator.errors import InputError
 from comparator.sources.fold_names import role_of, squash
@@ -69,7 +72,7 @@ class Table:
         """The models in a long table."""
         column = self.find("model", request)
         names = self.columns[column].dropna().unique() if column else []
-        return list(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
+        return list(dict.fromkeys(filter(None, map(_tidy, names))))
 
     def pick(self, model: str | None, request: Request) -> Table:
         """The rows of one model."""
@@ -81,10 +84,14 @@ class Table:
             raise InputError(
                 f"{self.name} {problem}. End the source with one of: {listing(f'#{m}' for m in models)}."
             )
-        labels = self.columns[column].astype("string").str.strip().fillna("")
-        if (labels == "").any():
+        codes, names = self.columns[column].factorize()
+        if (codes < 0).any() or not all(map(_tidy, names)):
             raise InputError(f"Some rows of {self.name} name no {column}. Fill in every row.")
-        return self.where((labels == model).to_numpy(bool))
+        return self.where(np.array([_tidy(name) == model for name in names])[codes])
+
+
+def _tidy(name: object) -> str:
+    return normalize("NFC", str(name).strip())
 
 
 def number(cell: Any, place: str) -> float:

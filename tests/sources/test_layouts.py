@@ -153,7 +153,7 @@ def test_more_children_than_one_page_holds(any_lab):
 def test_sibling_runs(any_lab):
     group = any_lab.name
     for fold, (kappa, loss) in shuffled(FOLDS):
-        one = any_lab.run({"kappa": [kappa], "loss": [loss]}, tags={"fold": fold, "run_group": group})
+        one = any_lab.run({"kappa": [kappa], "loss": [loss]}, tags={"fold": str(fold), "run_group": group})
     source = f'search:tags.run_group = "{group}"'
     assert scores_of(against_v12(any_lab, source)) == V13
     with pytest.raises(InputError, match=source):

@@ -24,7 +24,7 @@ def page(server):
         page.route(
             lambda url: url.startswith("http") and not url.startswith(server), lambda route: route.abort()
         )
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(60_000)
         yield page
         browser.close()
 
@@ -36,7 +36,7 @@ def test_the_run_shows_the_answer_and_leads_to_the_report(remote_lab, page):
         f"{remote_lab.uri}/#/experiments/{remote_lab.experiment}/runs/{comparator.log_verdict(verdict)}"
     )
     page.get_by_text(f"{name} is better than old on kappa").wait_for()
-    page.wait_for_function("document.querySelector('img[alt=\"The decision plot\"]')?.naturalWidth > 0")
+    page.wait_for_function("document.querySelector('img[src*=decision]')?.naturalWidth > 0")
     assert verdict.baseline.run_id in page.get_by_role("link", name="baseline old").get_attribute("href")
 
     page.goto(
