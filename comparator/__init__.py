@@ -7,23 +7,28 @@ from comparator.errors import InputError, StoreError
 
 if TYPE_CHECKING:
     from comparator.api import compare, inspect, load_verdict, log_verdict
+    from comparator.core.own_metric import OwnMetric
     from comparator.results import Verdict
     from comparator.tracking.cross_validation import track_cv
-    from comparator.tracking.helpers import log_folds
+    from comparator.tracking.helpers import log_folds, log_predictions
 
 __all__ = [
     "InputError",
+    "OwnMetric",
     "StoreError",
     "Verdict",
     "compare",
     "inspect",
     "load_verdict",
     "log_folds",
+    "log_predictions",
     "log_verdict",
     "track_cv",
 ]
 _HOMES = {
+    "OwnMetric": "core.own_metric",
     "Verdict": "results",
+    "log_predictions": "tracking.helpers",
     "log_folds": "tracking.helpers",
     "track_cv": "tracking.cross_validation",
 }

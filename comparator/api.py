@@ -26,10 +26,16 @@ def compare(baseline: Source, candidate: Source, **options: Unpack[Options]) -> 
     with Store(options.get("tracking_uri")).session() as store:
         runs = Runs(store)
         sides = references.tell_apart(
-            references.read(baseline, "baseline", runs, job.request),
-            references.read(candidate, "candidate", runs, job.request),
+            references.read(baseline, "baseline", runs, job.request_for("baseline")),
+            references.read(candidate, "candidate", runs, job.request_for("candidate")),
         )
-    verdict = judge(pair(*sides, job.settings), job.settings)
+    pairs = pair(*sides, job.settings)
+    if missing := [name for name in job.request.slices if not (pairs.rows and name in pairs.rows.slices)]:
+        raise InputError(
+            f"There is no column '{missing[0]}' to slice by. Both sides need predictions, and one of them that "
+            "column: give it to log_predictions or track_cv as a slice."
+        )
+    verdict = judge(pairs, job.settings)
     command = job.command("compare", [side.side.source for side in sides])
     return Verdict(**vars(replace(verdict, command=command)))
 
@@ -63,8 +69,6 @@ def load_verdict(source: str | os.PathLike[str], *, tracking_uri: str | None = N
         runs = Runs(store)
         run, _, _ = references.find_run(text, runs)
         if names.OUTCOME_TAG not in run.data.tags:
-            raise InputError(
-                f"Run {name_of(run)} holds no verdict. Give the run that comparator compare logged."
-            )
+            raise InputError(f"Run {name_of(run)} holds no verdict. Give the run that comparator compare logged.")
         with runs.download(run, names.VERDICT_FILE) as path:
             return from_json(path.read_bytes(), f"The verdict of run {run.info.run_id}")

@@ -7,6 +7,9 @@ METRICS_TAG = "comparator.metrics"
 DESIGN_TAG = "comparator.design"
 LOSS_TAG = "comparator.loss"
 FINGERPRINT_TAG = "comparator.fingerprint."
+PREDICTIONS_TAG = "comparator.predictions"
+PREDICTIONS_FILE = "predictions.parquet"
+PARQUET_KEY = "comparator"
 MODEL_FOLDER = "model"
 
 # On a verdict run

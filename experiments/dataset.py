@@ -31,9 +31,7 @@ def load(data: Path, target: str, features: list[str], test: Path | None) -> Dat
     if unseen is not None and test_ids is None:
         raise InputError(f"{test} has no id column. Add one: submission.csv needs it.")
     # A column that the test table lacks cannot be used, and is often what the target was made from.
-    features = features or [
-        name for name in table.columns if name != target and (unseen is None or name in unseen)
-    ]
+    features = features or [name for name in table.columns if name != target and (unseen is None or name in unseen)]
     for path, frame in ((data, table), (test, unseen)):
         if frame is not None and (missing := [name for name in features if name not in frame]):
             raise InputError(f"{path} has no feature {listing(missing)}. Choose from: {listing(frame, 100)}.")
@@ -43,9 +41,7 @@ def load(data: Path, target: str, features: list[str], test: Path | None) -> Dat
     kept = table[target].notna()
     y = pd.to_numeric(table[target][kept], errors="coerce")
     if y.nunique() < 2 or (y % 1 != 0).any():
-        raise InputError(
-            f"{target} must hold two or more whole-numbered grades, as 0 to 3. Choose another --target."
-        )
+        raise InputError(f"{target} must hold two or more whole-numbered grades, as 0 to 3. Choose another --target.")
     X = table.loc[kept, features]
     return Dataset(
         X=X,
@@ -61,6 +57,4 @@ def _like(test: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
     try:
         return test.astype(train.dtypes.to_dict())
     except ValueError as error:
-        raise InputError(
-            f"The test table has text where training has numbers ({error}). Correct it."
-        ) from None
+        raise InputError(f"The test table has text where training has numbers ({error}). Correct it.") from None

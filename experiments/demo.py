@@ -20,9 +20,7 @@ def main() -> None:
     experiment = found.experiment_id if found else client.create_experiment("comparator-demo")
     tools = Path(sys.executable).parent
     environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("MLFLOW_RUN_", "MLFLOW_EXP"))
+        name: value for name, value in os.environ.items() if not name.startswith(("MLFLOW_RUN_", "MLFLOW_EXP"))
     }
     environment |= {
         "MLFLOW_TRACKING_URI": uri,
@@ -35,9 +33,7 @@ def main() -> None:
         command = ["run", ".", "-e", entry_point, "--env-manager", "local"]
         command += [part for name, value in parameters.items() for part in ("-P", f"{name}={value}")]
         print(f"\n$ mlflow {shlex.join(command)}", flush=True)
-        if subprocess.run(
-            [sys.executable, "-m", "mlflow", *command], cwd=PROJECT, env=environment
-        ).returncode:
+        if subprocess.run([sys.executable, "-m", "mlflow", *command], cwd=PROJECT, env=environment).returncode:
             sys.exit("The demo stopped at the error above.")
         return str(client.search_runs([experiment], max_results=1)[0].info.run_id)
 

@@ -30,6 +30,8 @@ FILE = click.Path(path_type=Path)
 @click.option("--target", default="severity", show_default=True)
 @click.option("--features", default="", help="Columns, with commas between. [default: all but id and target]")
 @click.option("--test", type=FILE, help="A table to predict, for submission.csv.")
+@click.option("--predictions", type=bool, default=True, help="Log predictions, with labels. [default: true]")
+@click.option("--slices", default="", help="Features to log beside the predictions, with commas between.")
 @click.option("--name", help="The run's name. [default: the model's]")
 def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **given: Any) -> None:
     """Cross-validate an example model into an MLflow run."""
@@ -49,6 +51,8 @@ def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **gi
             cv=RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=split_seed),
             ids=data.ids,
             seed=seed,
+            predictions=given["predictions"],
+            slices=[name for name in items(given["slices"]) if name],
             show_progress=True,
         )
         store.log(
@@ -61,12 +65,8 @@ def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **gi
             tags={"mlflow.runName": given["name"] or model},
         )
         if data.test is not None:
-            submission = pd.DataFrame(
-                {"id": data.test_ids, given["target"]: tracked.model.predict(data.test)}
-            )
-            mlflow.log_text(
-                submission.map(_inert).rename(columns=_inert).to_csv(index=False), "submission.csv"
-            )
+            submission = pd.DataFrame({"id": data.test_ids, given["target"]: tracked.model.predict(data.test)})
+            mlflow.log_text(submission.map(_inert).rename(columns=_inert).to_csv(index=False), "submission.csv")
     means = tracked.scores.mean()
     click.echo(f"{model}: kappa {means['kappa']:.4f}, loss {means['loss']:.4f}, run {run_id}")
 

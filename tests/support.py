@@ -43,9 +43,7 @@ class Lab:
         self.experiment = self.client.create_experiment(self.name, artifacts)
         self._clock = count(1_700_000_000_000)
 
-    def run(
-        self, scores=None, *, name=None, points=(), params=None, tags=None, parent=None, status="FINISHED"
-    ):
+    def run(self, scores=None, *, name=None, points=(), params=None, tags=None, parent=None, status="FINISHED"):
         """`scores` are logged with step=fold; `points` are (key, value, step), in the order of arrival."""
         tags = {**(tags or {}), **({"mlflow.parentRunId": parent} if parent else {})}
         run_id = self.client.create_run(self.experiment, tags=tags, run_name=name).info.run_id
@@ -102,9 +100,7 @@ def mlflow_server(folder, backend, *options, **environment):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **environment}
     with (folder / "server.log").open("w") as log:
-        server = subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=log, stderr=log, process_group=0
-        )
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log, process_group=0)
     try:
         for _ in range(600):
             try:

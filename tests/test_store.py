@@ -39,9 +39,7 @@ def test_an_older_store_is_not_migrated(tmp_path, command):
 
 def test_a_dead_server_is_reported_without_its_password(command):
     before = dict(os.environ)
-    status, out, err = command(
-        "compare", "a" * 32, "b", "--tracking-uri", f"http://me:s3cr@t@127.0.0.1:{free_port()}"
-    )
+    status, out, err = command("compare", "a" * 32, "b", "--tracking-uri", f"http://me:s3cr@t@127.0.0.1:{free_port()}")
     assert (status, out, "cannot be reached" in err) == (4, "", True)
     assert "s3cr" not in err
     assert dict(os.environ) == before

@@ -37,10 +37,9 @@ def commands() -> None:
 @click.argument("candidate")
 @flags.reading
 @flags.judging
+@flags.slicing
 @flags.output
-def compare(
-    baseline: str, candidate: str, style: str, out: Path | None, log: bool | None, **options: Any
-) -> None:
+def compare(baseline: str, candidate: str, style: str, out: Path | None, log: bool | None, **options: Any) -> None:
     """Judge two models, and log the verdict."""
     from comparator import api
     from comparator.publish.result_run import log_verdict
@@ -68,9 +67,7 @@ def inspect(source: str, style: str, **options: Any) -> None:
     from comparator.report.terminal import to_text
 
     evidence = api.read_source(source, **options)
-    click.echo(
-        json.dumps(inspection(evidence), indent=2) if style == "json" else to_text(inspection_page(evidence))
-    )
+    click.echo(json.dumps(inspection(evidence), indent=2) if style == "json" else to_text(inspection_page(evidence)))
 
 
 @commands.command()

@@ -22,9 +22,7 @@ def _many(_context: click.Context, _flag: click.Parameter, values: tuple[str, ..
     return values or None
 
 
-def _columns(
-    _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
-) -> dict[str, list[str]]:
+def _columns(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for value in values:
         role, _, name = value.partition("=")
@@ -34,10 +32,12 @@ def _columns(
     return columns
 
 
+def _thresholds(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    return {side or "both": cuts for side, _, cuts in (value.rpartition("=") for value in values)}
+
+
 def formats(*choices: str) -> Decorator:
-    return click.option(
-        "--format", "style", type=click.Choice(choices), default="text", help="What to print."
-    )
+    return click.option("--format", "style", type=click.Choice(choices), default="text", help="What to print.")
 
 
 store = click.option("--tracking-uri", metavar="URI", help="The MLflow store. [default: MLFLOW_TRACKING_URI]")
@@ -50,7 +50,7 @@ reading = _together(
         metavar="NAME[:max|:min]",
         help="Repeatable; the first decides. [default: kappa, then loss]",
     ),
-    click.option("--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION or independent."),
+    click.option("--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION, independent or holdout."),
     click.option(
         "--column",
         "columns",
@@ -59,8 +59,14 @@ reading = _together(
         metavar="ROLE=NAME",
         help="The key or column that holds a metric or a role, as kappa=val_qwk or y_true=score.",
     ),
+    click.option("--steps-are-folds", is_flag=True, help="Each step of a run's metric is a fold, not an epoch."),
+    click.option("--labels", metavar="A,B,C", help="The classes, from lowest to highest."),
     click.option(
-        "--steps-are-folds", is_flag=True, help="Each step of a run's metric is a fold, not an epoch."
+        "--thresholds",
+        multiple=True,
+        callback=_thresholds,
+        metavar="[SIDE=]X,Y",
+        help="Where to cut scores into classes, on both sides or on the baseline or candidate. [default: midway]",
     ),
 )
 judging = _together(
@@ -70,9 +76,15 @@ judging = _together(
     click.option("--seed", type=int, help="For sampled tests. [default: 0]"),
     click.option("--resamples", type=int, help="For sampled tests. [default: 9999]"),
 )
-out = click.option(
-    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the report and its files here."
+slicing = click.option(
+    "--slice",
+    "slices",
+    multiple=True,
+    callback=_many,
+    metavar="COLUMN",
+    help="Also judge each value of this column.",
 )
+out = click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the report and its files here.")
 output = _together(
     formats("text", "json", "markdown"),
     out,

@@ -48,6 +48,7 @@ def compare_folds(
         over_folds=OverFolds(tuple(baseline.tolist()), tuple(candidate.tolist()), own[0], own[1], difference),
         chance=Chance.of(permutation),
         detectable=settings.margin + spread.detectable(settings.alpha) if varies else None,
+        more_folds=_more_scores(differences, design, settings) if outcome == "inconclusive" else None,
     )
 
 
@@ -72,8 +73,8 @@ def _classic(gains: Floats, distance: float, settings: Settings, tolerance: floa
     return "equivalent" if positive(margin + gains) and positive(margin - gains) else "inconclusive"
 
 
-def scores_to_settle(differences: Floats, design: Design, settings: Settings) -> int | None:
-    """How many scores would decide, were their mean and spread to stay. None if no number would."""
+def _more_scores(differences: Floats, design: Design, settings: Settings) -> int | None:
+    """How many more scores would decide, were their mean and spread to stay. None if no number would."""
     seen = Spread.of_mean(differences)
     room = abs(abs(seen.value) - settings.margin)
     step = design.folds if design.kind in ("kfold", "repeated") and design.folds else 1
@@ -81,5 +82,5 @@ def scores_to_settle(differences: Floats, design: Design, settings: Settings) ->
         error = seen.error * (len(differences) * (1 / count + design.overlap)) ** 0.5
         exact_test_can = seen.error > 1e-9 * room or 2.0 ** (1 - count) <= settings.alpha
         if exact_test_can and replace(seen, error=error, freedom=count - 1).half_width(settings.alpha) < room:
-            return count
+            return count - len(differences)
     return None

@@ -31,8 +31,9 @@ class Chance:
 
     @staticmethod
     def of(test: Permutation) -> "Chance":
-        limit = float(np.abs(test.null).max()) or 1.0
-        bins = np.minimum((test.null / limit + 1) * (_BINS / 2), _BINS - 1).astype(int)
+        null = test.null[np.isfinite(test.null)]
+        limit = float(np.abs(null).max(initial=0)) or 1.0
+        bins = np.minimum((null / limit + 1) * (_BINS / 2), _BINS - 1).astype(int)
         counts = np.bincount(bins, minlength=_BINS)
         shares = (counts + counts[::-1]) / (2 * len(test.null))  # it is symmetric by construction
         return Chance(test.method, limit, tuple(shares.round(5).tolist()))
@@ -65,6 +66,8 @@ class Comparison:
     over_folds: OverFolds | None
     chance: Chance | None
     detectable: float | None  # the smallest true gain that this evidence would show four times in five
+    more_rows: int | None = None  # how many more would settle an inconclusive outcome, were the change to hold
+    more_folds: int | None = None
 
     @property
     def gain(self) -> float:

@@ -7,7 +7,7 @@ from typing import Literal
 from comparator.errors import InputError
 
 Kind = Literal["kfold", "repeated", "shuffle", "independent", "holdout"]
-CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION or independent"
+CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION, independent or holdout"
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Design:
         word = re.sub(r"\s", "", text).lower()
         if word in ("kfold", "k-fold"):
             return Design("kfold")
-        if word == "independent":
-            return Design("independent")
+        if word in ("independent", "holdout"):
+            return Design("holdout" if word == "holdout" else "independent")
         grid = re.fullmatch(r"([1-9][0-9]{0,5})x([1-9][0-9]{0,5})", word)
         if grid and int(grid[2]) > 1:
             return Design.grid(int(grid[1]), int(grid[2]))
@@ -48,7 +48,8 @@ class Design:
 
     def agrees_with(self, other: "Design") -> bool:
         return (
-            (self.kind, self.repeats) == (other.kind, other.repeats)
+            self.kind == other.kind
+            and (self.repeats == other.repeats or self.kind == "holdout")
             and (None in (self.folds, other.folds) or self.folds == other.folds)
             and abs((self.test_fraction or 0) - (other.test_fraction or 0)) < 0.01
         )

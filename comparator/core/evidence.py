@@ -7,6 +7,7 @@ from typing import Literal
 from comparator.core.design import Design
 from comparator.core.findings import Finding
 from comparator.core.folds import FoldScores
+from comparator.core.predictions import Predictions
 
 Basis = Literal["recorded", "stated", "rows", "parameters", "layout", "assumed"]
 
@@ -30,6 +31,7 @@ class Side:
 class Evidence:
     side: Side
     scores: Mapping[str, FoldScores] = field(default_factory=dict)
+    predictions: Predictions | None = None
     available: tuple[str, ...] = ()  # every metric in the source, wanted or not
     design: Design | None = None
     design_basis: Basis = "assumed"

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
-from comparator.core.by_folds import scores_to_settle
 from comparator.core.comparison import Comparison
-from comparator.core.design import Design
 from comparator.core.findings import Finding, finding
+from comparator.core.pairing import Pairs
 from comparator.core.settings import Settings
 from comparator.core.significance import EXACT_PERMUTATION, EXACT_WILCOXON
 from comparator.core.verdict import Study
 
 
-def summarise(
-    baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float
-) -> str:
+def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
     (name, primary), *others = metrics.items()
     leaning = "better" if primary.gain > 0 else "worse"
     if primary.outcome == "equivalent":
@@ -39,45 +34,51 @@ def summarise(
     return answer
 
 
-def what_would_settle(primary: Comparison, design: Design, settings: Settings) -> Iterator[Finding]:
-    if primary.outcome != "inconclusive" or primary.over_folds is None:
+def what_would_settle(primary: Comparison, study: Study, settings: Settings) -> Iterator[Finding]:
+    if primary.outcome != "inconclusive" or primary.difference.value is None:
         return
-    differences = np.subtract(primary.over_folds.candidate_scores, primary.over_folds.baseline_scores)
-    floor = 2.0 ** (1 - len(differences))
-    said = []
-    if floor > settings.alpha:
-        said.append(f"With {len(differences)} scores neither exact test can go below p = {floor:g}.")
-    needed = scores_to_settle(differences, design, settings)
-    if needed is None:
-        said.append("More repeats are unlikely to settle a change of this size.")
-    elif design.kind in ("kfold", "repeated") and design.folds:
-        rule = " under the calibrated rule" if settings.rule == "classic" else ""
-        said.append(
-            f"If the change holds, {needed // design.folds}x{design.folds} folds would settle it{rule}."
-        )
-    else:
-        said.append(f"If the change holds, {needed} rounds in all would settle it.")
-    yield finding("inconclusive", " ".join(said))
+    count = study.folds * study.repeats
+    said, ways = [], []
+    if primary.evidence == "folds" and 2.0 ** (1 - count) > settings.alpha:
+        said.append(f"With {count} scores neither exact test can go below p = {2.0 ** (1 - count):g}.")
+    if primary.detectable:
+        said.append(f"The smallest gain that this evidence would reliably show is {primary.detectable:.2g}.")
+    if primary.more_rows:
+        ways.append(f"about {float(f'{primary.more_rows:.2g}'):,.0f} more rows")
+    if primary.more_folds and study.kind in ("kfold", "repeated"):
+        ways.append(f"{(count + primary.more_folds) // study.folds}x{study.folds} folds")
+    elif primary.more_folds:
+        ways.append(f"{primary.more_folds} more rounds")
+    rule = " under the calibrated rule" if settings.rule == "classic" else ""
+    more = "rows or repeats" if primary.evidence == "rows" else "repeats"
+    said.append(
+        f"If the change holds, {' or '.join(ways)} would settle it{rule}."
+        if ways
+        else f"More {more} are unlikely to settle a change of this size."
+    )
+    remedy = "If changes this small do not matter, set a --margin." if study.rows else None
+    yield finding("inconclusive", " ".join(said), remedy)
 
 
-def caveats(metrics: Mapping[str, Comparison], design: Design, study: Study) -> Iterator[Finding]:
+def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> Iterator[Finding]:
     count = study.folds * study.repeats
     if study.basis == "assumed":
         yield finding("design-assumed", f"The {count} scores are read as one {count}-fold cross-validation.")
-    if design.kind == "independent":
+    if study.kind == "independent":
         message = "Rounds on one test set speak only of those rows, not of how the models do on new data."
         yield finding("same-test-rows", message)
-    if design.reuses_rows:
-        message = (
-            "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
-        )
+    if study.kind == "holdout" and study.repeats == 1:
+        yield finding("one-holdout", "One holdout set speaks of these two fitted models, not of their recipes.")
+    if pairs.design.reuses_rows:
+        message = "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
         yield finding("p-values-too-small", message)
     if count > EXACT_PERMUTATION:
         wilcoxon = ", and Wilcoxon's is a normal approximation" if count > EXACT_WILCOXON else ""
-        yield finding(
-            "p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}."
-        )
+        yield finding("p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}.")
+    if pairs.rows and pairs.rows.structure.groups_span_folds:
+        yield finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
     for name, metric in metrics.items():
-        if metric.difference.value is not None and metric.detectable is None:
-            message = f"The change in {name} is the same everywhere, so its spread is unknown."
-            yield finding("no-spread", message)
+        if metric.difference.method == "undefined":
+            yield finding("undefined", f"The change in {name} has no interval on these rows.")
+        elif metric.detectable is None:
+            yield finding("no-spread", f"The change in {name} is the same everywhere, so its spread is unknown.")

@@ -36,6 +36,7 @@ class FoldScores:
     repeats: tuple[Label, ...] = ()  # empty where the source does not tell repeats apart
     seeds: int = 1  # how many were averaged in each fold
     rounds: bool = False  # seeds with no folds
+    made_here: bool = False  # from predictions, so the numbering is ours
 
     @property
     def design(self) -> Design | None:

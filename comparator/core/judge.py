@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from comparator.core.breakdown import matrices, slices
 from comparator.core.by_folds import compare_folds
+from comparator.core.by_rows import RowJudge
 from comparator.core.comparison import Comparison
 from comparator.core.design import grids
 from comparator.core.explain import caveats, summarise, what_would_settle
@@ -22,6 +24,8 @@ def judge(pairs: Pairs, settings: Settings) -> Verdict:
             f"The classic rule calls equal models better too often on reused rows ({pairs.design}). "
             "Leave out --rule classic."
         )
+    if settings.rule == "classic" and pairs.metrics[0].name not in pairs.scores:
+        raise InputError("The classic rule needs a score for each of several folds. Leave out --rule classic.")
     first, *others = pairs.metrics
     metrics = {first.name: compare_metric(pairs, first, settings)}
     for metric in others:  # the margin is in the deciding metric's units
@@ -46,33 +50,57 @@ def judge(pairs: Pairs, settings: Settings) -> Verdict:
         candidate=pairs.candidate.side,
         design=study,
         metrics=metrics,
+        slices=slices(pairs.rows, pairs.metrics, settings) if pairs.rows else (),
+        matrices=matrices(pairs.rows) if pairs.rows else None,
         parameters={
             key: (before.get(key), after.get(key))
             for key in sorted({*before, *after})
             if before.get(key) != after.get(key)
         },
         findings=(
-            *what_would_settle(primary, pairs.design, settings),
-            *caveats(metrics, pairs.design, study),
+            *what_would_settle(primary, study, settings),
+            *caveats(metrics, pairs, study),
             *pairs.findings,
         ),
     )
 
 
 def compare_metric(pairs: Pairs, metric: Wanted, settings: Settings) -> Comparison:
-    return compare_folds(*pairs.scores[metric.name], metric.higher_is_better, pairs.design, settings)
+    over_folds = None
+    if metric.name in pairs.scores:
+        over_folds = compare_folds(*pairs.scores[metric.name], metric.higher_is_better, pairs.design, settings)
+    if over_folds and not decided_by_rows(pairs, metric, settings):
+        return over_folds
+    return row_judge(pairs, metric, settings).comparison(over_folds)
+
+
+def decided_by_rows(pairs: Pairs, metric: Wanted, settings: Settings) -> bool:
+    return pairs.rows is not None and metric.name in pairs.rows.metrics and settings.rule != "classic"
+
+
+def row_judge(pairs: Pairs, metric: Wanted, settings: Settings) -> RowJudge:
+    rows = pairs.rows
+    assert rows, "a metric without fold scores is paired only if the rows give it"
+    return RowJudge(
+        rows.baseline,
+        rows.candidate,
+        rows.structure,
+        rows.metrics[metric.name],
+        metric.higher_is_better,
+        settings,
+    )
 
 
 def describe(pairs: Pairs, primary: Comparison) -> Study:
-    design = pairs.design
+    design, rows = pairs.design, pairs.rows.structure if pairs.rows else None
     return Study(
         evidence=primary.evidence,
         kind=design.kind,
         folds=design.folds or 1,
         repeats=design.repeats,
         test_fraction=design.test_fraction,
-        rows=None,
-        groups=None,
+        rows=rows.rows if rows else None,
+        groups=rows.units if rows and rows.group is not None else None,
         basis=pairs.basis,
         pairing=pairs.pairing,
     )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from comparator.core.own_metric import OwnMetric
 from comparator.errors import InputError
 
 _HIGHER = {
@@ -58,9 +59,14 @@ class Wanted:
     name: str
     higher_is_better: bool
     required: bool = True  # the defaults are compared only if they are there
+    own: OwnMetric | None = None
 
     @staticmethod
-    def parse(text: str) -> "Wanted":
+    def parse(text: str | OwnMetric) -> "Wanted":
+        if isinstance(text, OwnMetric):
+            return Wanted(text.name, text.higher_is_better, own=text)
+        if not isinstance(text, str):
+            raise InputError("A metric is a name, or comparator.OwnMetric(name, function, higher_is_better).")
         name, _, direction = text.strip().rpartition(":")
         if name and direction.lower() in ("max", "min"):
             return Wanted(name, direction.lower() == "max")

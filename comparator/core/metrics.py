@@ -25,15 +25,15 @@ class Metric:
     measure: Callable[[Rows], Measured]
     of_table: Callable[[Array], Array] | None = None  # where the confusion counts are all it depends on
     ordinal: bool = False
+    is_mean: bool = False  # of one term a row
+    has_influence: bool = True
 
     def __call__(self, rows: Rows) -> Measured:
         with np.errstate(invalid="ignore", divide="ignore"):
             return self.measure(rows)
 
 
-def _from_table(
-    value: Callable[[Array], Array], slope: Callable[[Array], Array], ordinal: bool = False
-) -> Metric:
+def _from_table(value: Callable[[Array], Array], slope: Callable[[Array], Array], ordinal: bool = False) -> Metric:
     """`slope` is the derivative of `value` by each cell's share of the rows."""
 
     def measure(rows: Rows) -> Measured:
@@ -85,9 +85,7 @@ def _macro_f1(table: Array) -> Array:
 def _macro_f1_slope(shares: Array) -> Array:
     true, called, right = _margins(shares)
     dilution = 2 * right / (true + called) ** 2
-    return np.asarray(
-        (np.diag(2 / (true + called)) - np.add.outer(dilution, dilution)) / (true + called > 0).sum()
-    )
+    return np.asarray((np.diag(2 / (true + called)) - np.add.outer(dilution, dilution)) / (true + called > 0).sum())
 
 
 def _mcc(table: Array) -> Array:
@@ -141,20 +139,14 @@ def _log_loss(rows: Rows) -> Measured:
 
 def _brier(rows: Rows) -> Measured:
     chances = rows.probabilities
-    squares = (
-        np.einsum("ij,ij->i", chances, chances, dtype=float)
-        - 2 * chances[np.arange(len(rows)), rows.truth]
-        + 1
-    )
+    squares = np.einsum("ij,ij->i", chances, chances, dtype=float) - 2 * chances[np.arange(len(rows)), rows.truth] + 1
     return _mean(squares / 2 if chances.shape[1] == 2 else squares)  # scikit-learn's convention
 
 
 def _auc(rows: Rows) -> Measured:
     """With more than two classes, the mean of each one against the rest."""
     if len(rows.scale.labels) == 2:
-        return _binary_auc(
-            rows.truth == 1, rows.probabilities[:, 1] if len(rows.probabilities) else rows.score
-        )
+        return _binary_auc(rows.truth == 1, rows.probabilities[:, 1] if len(rows.probabilities) else rows.score)
     present = np.flatnonzero(np.bincount(rows.truth))
     total, influence = 0.0, np.zeros(len(rows))
     for position in present:
@@ -176,9 +168,7 @@ def _binary_auc(positive: Array, scores: Array) -> Measured:
 
 
 def _kappa(power: int) -> Metric:
-    return _from_table(
-        partial(kappa.kappa, power=power), partial(_kappa_slope, power=power), ordinal=power > 0
-    )
+    return _from_table(partial(kappa.kappa, power=power), partial(_kappa_slope, power=power), ordinal=power > 0)
 
 
 METRICS = {
@@ -190,11 +180,11 @@ METRICS = {
     "macro_f1": _from_table(_macro_f1, _macro_f1_slope),
     "mcc": _from_table(_mcc, _mcc_slope),
     "auc": Metric("ranking", _auc),
-    "log_loss": Metric("probabilities", _log_loss),
-    "brier": Metric("probabilities", _brier),
-    "mse": Metric("score", _mse, ordinal=True),
+    "log_loss": Metric("probabilities", _log_loss, is_mean=True),
+    "brier": Metric("probabilities", _brier, is_mean=True),
+    "mse": Metric("score", _mse, ordinal=True, is_mean=True),
     "rmse": Metric("score", _rmse, ordinal=True),
-    "mae": Metric("score", lambda rows: _mean(np.abs(_errors(rows))), ordinal=True),
+    "mae": Metric("score", lambda rows: _mean(np.abs(_errors(rows))), ordinal=True, is_mean=True),
     "r2": Metric("score", _r2, ordinal=True),
 }
 LOSSES = ("mse", "rmse", "mae", "log_loss", "brier")

@@ -1,21 +1,22 @@
 """Check that two sides can be compared, and line them up."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 from comparator.core.arrays import Floats
-from comparator.core.design import CHOICES, Design
+from comparator.core.design import Design
+from comparator.core.design_claims import settle_design
 from comparator.core.evidence import Basis, Evidence
 from comparator.core.findings import Finding, finding
 from comparator.core.folds import FoldScores, from_zero
 from comparator.core.metric_names import Wanted, stem
+from comparator.core.row_pairs import RowPairs, use_predictions
 from comparator.core.settings import Settings
 from comparator.errors import InputError
 from comparator.text import counted, listing
 
 Pairing = Literal["fingerprints", "rows", "stated", "assumed"]
-MOST_GUESSED = 10
 _RETRAIN = "so their folds are not pairs. Retrain one on the other's rows and splits."
 
 
@@ -28,33 +29,48 @@ class Pairs:
     design: Design
     basis: Basis
     pairing: Pairing
+    rows: RowPairs | None
     findings: tuple[Finding, ...]
 
 
 def pair(baseline: Evidence, candidate: Evidence, settings: Settings) -> Pairs:
-    sides = (baseline, candidate)
     findings = [*baseline.findings, *candidate.findings]
-    pairing = _check_splits(baseline, candidate, settings, findings)
-    metrics = _shared_metrics(baseline, candidate, settings, findings)
-    listed = [(side, metric.name, side.scores[metric.name]) for metric in metrics for side in sides]
+    proven = _same_fingerprints(baseline, candidate)
+    baseline, candidate, rows = use_predictions(baseline, candidate, settings, findings)
+    sides = (baseline, candidate)
+    pairing: Pairing = (
+        "rows" if rows and rows.by_id else "fingerprints" if proven else "stated" if settings.design else "assumed"
+    )
+    if pairing in ("stated", "assumed"):
+        _check_parameters(baseline, candidate, findings)
+    if rows and not proven and not all(side.predictions and side.predictions.ids for side in sides):
+        findings.append(finding("paired-by-position", "With no IDs, rows are paired in order; their truth agrees."))
+    elif pairing == "assumed" and not rows:
+        findings.append(finding("pairing-assumed", "Nothing shows that both sides used the same splits."))
+
+    metrics = _shared_metrics(sides, rows.metrics if rows else {}, settings, findings)
+    scored = [metric.name for metric in metrics if all(metric.name in side.scores for side in sides)]
+    listed = [(side, name, side.scores[name]) for name in scored for side in sides]
     _check_same_folds(listed, findings)
-    design, basis = _design(sides, [scores for _, _, scores in listed], settings.design)
-    scores = {m.name: (baseline.scores[m.name].values, candidate.scores[m.name].values) for m in metrics}
-    return Pairs(baseline, candidate, metrics, scores, design, basis, pairing, tuple(dict.fromkeys(findings)))
+    structure = rows.structure if rows and any(metric.name in rows.metrics for metric in metrics) else None
+    design, basis = settle_design(sides, [scores for _, _, scores in listed], structure, settings.design)
+    scores = {name: (baseline.scores[name].values, candidate.scores[name].values) for name in scored}
+    return Pairs(baseline, candidate, metrics, scores, design, basis, pairing, rows, tuple(dict.fromkeys(findings)))
 
 
-def _check_splits(first: Evidence, second: Evidence, settings: Settings, findings: list[Finding]) -> Pairing:
-    both = f"{first.name} and {second.name}"
+def _same_fingerprints(first: Evidence, second: Evidence) -> bool:
     shared = first.fingerprints.keys() & second.fingerprints.keys()
     # With IDs on both sides, the order of the rows does not matter.
     kinds = ("rows", "target_by_id", "splits_by_id") if "rows" in shared else ("target", "splits")
     for kind in kinds:
         if kind in shared and first.fingerprints[kind] != second.fingerprints[kind]:
             what = {"rows": "rows", "target": "rows or targets", "splits": "splits"}[kind.split("_")[0]]
-            raise InputError(f"The fingerprints of {both} show different {what}, {_RETRAIN}")
-    if shared.issuperset(kinds):
-        return "fingerprints"
+            raise InputError(f"The fingerprints of {first.name} and {second.name} show different {what}, {_RETRAIN}")
+    return shared.issuperset(kinds)
 
+
+def _check_parameters(first: Evidence, second: Evidence, findings: list[Finding]) -> None:
+    both = f"{first.name} and {second.name}"
     for name, value in first.split_parameters.items():
         if (other := second.split_parameters.get(name, value)) != value:
             raise InputError(f"{both} differ in their {name} ({value} and {other}), {_RETRAIN}")
@@ -62,18 +78,15 @@ def _check_splits(first: Evidence, second: Evidence, settings: Settings, finding
         findings.append(finding("seed-differs", f"The seeds differ: {first.seed} and {second.seed}."))
     if first.dataset and second.dataset and first.dataset != second.dataset:
         findings.append(finding("dataset-differs", f"MLflow's dataset digests of {both} differ."))
-    if settings.design:
-        return "stated"
-    findings.append(finding("pairing-assumed", "Nothing shows that both sides used the same splits."))
-    return "assumed"
 
 
 def _shared_metrics(
-    first: Evidence, second: Evidence, settings: Settings, findings: list[Finding]
+    sides: tuple[Evidence, Evidence], by_rows: Container[str], settings: Settings, findings: list[Finding]
 ) -> tuple[Wanted, ...]:
+    first, second = sides
     metrics: list[Wanted] = []
     for metric in settings.metrics:
-        lacking = [side for side in (first, second) if metric.name not in side.scores]
+        lacking = [side for side in sides if metric.name not in side.scores and metric.name not in by_rows]
         if len(lacking) == 2 and not metric.required:
             continue
         if lacking:
@@ -92,6 +105,12 @@ def _shared_metrics(
 
 
 def _missing(side: Evidence, name: str) -> InputError:
+    if side.predictions:
+        return InputError(
+            f"The predictions of {side.name} give no {name} to compare with the other side. Log loss, Brier and "
+            "AUC need probabilities, and a side with only fold scores needs a fold column in the other. "
+            "Add those columns, or choose another --metric."
+        )
     return InputError(
         f"{side.name} has no per-fold {name}. It has: {listing(side.available, 30)}. "
         "Choose with --metric NAME a metric that both sides have."
@@ -99,8 +118,8 @@ def _missing(side: Evidence, name: str) -> InputError:
 
 
 def _check_same_folds(listed: list[tuple[Evidence, str, FoldScores]], findings: list[Finding]) -> None:
-    first_side, first_metric, first = listed[0]
     for side, metric, scores in listed:
+        first_side, first_metric, first = listed[0]
         same_shape = len(scores.folds) == len(first.folds)
         if (
             len(scores.values) != len(first.values)
@@ -111,7 +130,7 @@ def _check_same_folds(listed: list[tuple[Evidence, str, FoldScores]], findings: 
                 f"The folds are unequal: {first_side.name} has {_describe(first)} of {first_metric}, and "
                 f"{side.name} has {_describe(scores)} of {metric}. Score both on the same folds."
             )
-        if same_shape and scores.folds != first.folds:
+        if same_shape and scores.folds != first.folds and not (scores.made_here or first.made_here):
             message = "One side counts its folds from 0 and the other from 1; they are paired in order."
             findings.append(finding("numbering-differs", message))
         if scores.seeds > 1:
@@ -122,35 +141,3 @@ def _check_same_folds(listed: list[tuple[Evidence, str, FoldScores]], findings: 
 def _describe(scores: FoldScores) -> str:
     repeats = f" in repeats {listing(scores.repeats)}" if scores.repeats else ""
     return f"{counted(len(scores.values), 'score')} (folds {listing(scores.folds)}{repeats})"
-
-
-def _design(
-    sides: tuple[Evidence, Evidence], scores: list[FoldScores], stated: Design | None
-) -> tuple[Design, Basis]:
-    """The one design that every claim agrees on, and the weakest ground that it needs."""
-    count = len(scores[0].values)
-    claims: list[tuple[Design, Basis, str]] = [(stated, "stated", "--design says")] if stated else []
-    claims += [(s.design, s.design_basis, f"{s.name} says") for s in sides if s.design]
-    claims += [(s.design, "layout", "the fold labels say") for s in scores if s.design]
-    if not claims:
-        if count > MOST_GUESSED:
-            raise InputError(
-                f"It is not known how these {count} scores were made. State --design: {CHOICES}."
-            )
-        return Design("kfold", count), "assumed"
-
-    design, basis, voice = claims[0]
-    for other, _, other_voice in claims:
-        if not design.agrees_with(other):
-            raise InputError(
-                f"The design is in doubt: {voice} {design}, but {other_voice} {other}. "
-                "Compare runs of one design, and correct or leave out --design."
-            )
-        if other.folds and other.folds * other.repeats != count:
-            raise InputError(
-                f"There are {count} scores, but {other_voice} {other.folds * other.repeats} ({other}). "
-                "Log the missing folds, or correct the design."
-            )
-    if any(ground == "recorded" for _, ground, _ in claims):
-        basis = "recorded"
-    return replace(design, folds=count // design.repeats), basis

@@ -35,9 +35,7 @@ class Column:
         """The distinct labels, or None if there are more than a scale can hold."""
         if self.words is not None:
             return self.words if len(self.words) <= MAX_CLASSES else None
-        if (
-            len(np.unique(self.values[: 20 * MAX_CLASSES])) > MAX_CLASSES
-        ):  # spares sorting a continuous column
+        if len(np.unique(self.values[: 20 * MAX_CLASSES])) > MAX_CLASSES:  # spares sorting a continuous column
             return None
         if self.values.dtype.kind == "i" and self.values.itemsize <= 2:
             low = int(self.values.min())
@@ -82,7 +80,10 @@ class Scale:
             step = gcd(*(label - whole[0] for label in whole)) or 1
             if (whole[-1] - whole[0]) // step < MAX_CLASSES:
                 return Scale(tuple(range(whole[0], whole[-1] + 1, step)))
-        return Scale(tuple(distinct), ordered=len(distinct) <= 2)
+        return Scale(
+            tuple(distinct),
+            ordered=not any(isinstance(label, str) for label in distinct) and len(distinct) <= 2,
+        )
 
     @property
     def grades(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from comparator.core.design import Design
 from comparator.core.metric_names import DEFAULT_METRICS, Wanted
+from comparator.core.resampling import Progress
 from comparator.errors import InputError
 
 Rule = Literal["calibrated", "classic"]
@@ -21,6 +22,7 @@ class Settings:
     rule: Rule = "calibrated"
     seed: int = 0
     resamples: int = 9999
+    progress: Progress = lambda steps, _description: steps
 
     def __post_init__(self) -> None:
         if len({metric.name for metric in self.metrics}) < len(self.metrics):

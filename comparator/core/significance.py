@@ -13,7 +13,7 @@ EXACT_WILCOXON = 500
 SAMPLED_SIGNS = 256
 _SMALLEST = float(np.finfo(float).tiny)
 
-Method = Literal["exact", "sampled", "normal approximation"]
+Method = Literal["exact", "sampled", "normal approximation", "first order"]
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,12 @@ class Permutation:
 
 def rounding_error(*scores: Floats) -> float:
     """How far apart two differences of these scores can be through rounding alone."""
-    values = np.concatenate(scores)
-    largest = np.abs(values).max()
+    largest = max(max(float(values.max()), -float(values.min())) for values in scores)
     # Frameworks that train in single precision log its values widened to double.
-    single = largest < 2**20 and (values == values.astype(np.float32)).all() and (values % 1).any()
+    samples = (values[:1000] for values in scores)
+    single = largest < 2**20 and any((x == x.astype(np.float32)).all() and (x % 1).any() for x in samples)
     epsilon = float(np.finfo(np.float32 if single else np.float64).eps)
-    return max(4 * epsilon * float(largest), 1e-100)  # the floor keeps squares from underflowing
+    return max(4 * epsilon * largest, 1e-100)  # the floor keeps squares from underflowing
 
 
 def snap(differences: Floats, tolerance: float) -> Floats:
@@ -83,8 +83,8 @@ def sign_flip(differences: Floats, resamples: int, seed: int, tolerance: float =
 
 
 def sampled_p(null: Floats, reach: float) -> float:
-    """Counts the observed arrangement as a draw, so it is never zero."""
-    return (int((np.abs(null) >= reach).sum()) + 1) / (len(null) + 1)
+    """Counts the observed arrangement as a draw, so it is never zero; and undefined draws against us."""
+    return (len(null) - int((np.abs(null) < reach).sum()) + 1) / (len(null) + 1)
 
 
 def _signed_sums(sizes: Array) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Literal
 
+from comparator.core.breakdown import Matrices, Slice
 from comparator.core.comparison import Comparison
 from comparator.core.design import Kind
 from comparator.core.evidence import Basis, Side
@@ -47,13 +48,18 @@ class Study:
     pairing: Pairing
 
     def __str__(self) -> str:
-        if self.kind == "independent":
+        if self.kind == "holdout":
+            scores = counted(self.repeats, "round") if self.repeats > 1 else "one holdout set"
+        elif self.kind == "independent":
             scores = counted(self.folds, "round")
         elif self.kind == "shuffle":
             scores = counted(self.folds, "shuffled split")
         else:
             scores = f"{self.repeats}x{self.folds} folds" if self.repeats > 1 else f"{self.folds} folds"
-        return scores
+        if self.evidence == "folds" or not self.rows:
+            return scores
+        groups = f" of {counted(self.groups, 'group')}" if self.groups else ""
+        return f"{counted(self.rows, 'row')}{groups} in {scores}"
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,8 @@ class Verdict(Document):
     candidate: Side
     design: Study
     metrics: dict[str, Comparison]
+    slices: tuple[Slice, ...]
+    matrices: Matrices | None
     parameters: dict[str, tuple[str | None, str | None]]  # those that differ: baseline's, candidate's
     findings: tuple[Finding, ...]
     command: str | None = None  # repeats the comparison; null if a side was a DataFrame

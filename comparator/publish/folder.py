@@ -34,6 +34,4 @@ def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror}. Choose another --out folder."
-        ) from None
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --out folder.") from None

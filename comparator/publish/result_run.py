@@ -42,9 +42,7 @@ def log_verdict(verdict: Verdict, store: Store) -> Logged:
             "wins": metric.wins,
             **{f"p_{test}": p for test, p in vars(metric.p_values).items()},
         }
-        figures |= {
-            f"{re.sub(r'[^0-9A-Za-z_-]', '_', name)[:200]}.{key}": value for key, value in own.items()
-        }
+        figures |= {f"{re.sub(r'[^0-9A-Za-z_-]', '_', name)[:200]}.{key}": value for key, value in own.items()}
     tags = {
         names.OUTCOME_TAG: verdict.outcome,
         names.BASELINE_TAG: identifier(verdict.baseline),
@@ -66,9 +64,7 @@ def log_result(
 ) -> Logged:
     """The name and tags that mark a result come last, so a run that breaks off never looks like one."""
     files, page = result.files, result.page()
-    run = _project_run(store) or store.client.create_run(
-        _experiment(sides, store), run_name="unfinished comparison"
-    )
+    run = _project_run(store) or store.client.create_run(_experiment(sides, store), run_name="unfinished comparison")
     run_id, experiment_id = run.info.run_id, run.info.experiment_id
     report = f"#/experiments/{experiment_id}/runs/{run_id}/artifacts/{names.REPORT_FILE}"
     picture = f"get-artifact?path={next(iter(files))}&run_uuid={run_id}"
@@ -105,11 +101,7 @@ def _project_run(store: Store) -> Run | None:
     """The run that `mlflow run` made for us. A training run whose script calls us is not ours to take."""
     run_id = os.environ.get("MLFLOW_RUN_ID")
     run = store.client.get_run(run_id) if run_id else None
-    ours = (
-        run
-        and run.data.tags.get(names.ENTRY_POINT_TAG) in ("compare", "gate", "rank")
-        and not run.data.metrics
-    )
+    ours = run and run.data.tags.get(names.ENTRY_POINT_TAG) in ("compare", "gate", "rank") and not run.data.metrics
     return run if ours else None
 
 

@@ -56,17 +56,13 @@ def heading(axes: Axes, text: str, place: float = 0.0, size: float = 10) -> None
 def plain(text: object, most: int = 40) -> str:
     """A user's text, short enough to fit, and never read as mathematics."""
     shown = printable(text)
-    return (shown if len(shown) <= most else f"{shown[: most // 2]}…{shown[1 - most // 2 :]}").replace(
-        "$", r"\$"
-    )
+    return (shown if len(shown) <= most else f"{shown[: most // 2]}…{shown[1 - most // 2 :]}").replace("$", r"\$")
 
 
 def to_png(figure: Figure) -> bytes:
     foreign = [text for text in figure.findobj(Text) if max(text.get_text(), default="") > "\u2600"]
     if foreign:
-        installed = sorted(
-            {font.name for font in fontManager.ttflist if font.name.startswith(_OTHER_SCRIPTS)}
-        )
+        installed = sorted({font.name for font in fontManager.ttflist if font.name.startswith(_OTHER_SCRIPTS)})
         for text in foreign:
             text.set_fontfamily(["DejaVu Sans", *installed])
     buffer = BytesIO()

@@ -22,9 +22,7 @@ def to_markdown(page: Page) -> str:
     ]
     if page.findings:
         blocks.append(
-            "\n".join(
-                f"- **{each.code}**: {escape(f'{each.message} {each.remedy}')}" for each in page.findings
-            )
+            "\n".join(f"- **{each.code}**: {escape(f'{each.message} {each.remedy}')}" for each in page.findings)
         )
     if page.command:
         blocks.append(f"To repeat it:\n\n    {printable(page.command)}")
@@ -36,10 +34,7 @@ def to_description(page: Page, report: str, picture: str) -> str:
     links = {"Report": report, **page.links}
     blocks = [
         _answer(page),
-        " · ".join(
-            f"[{escape(text).replace('[', '&#91;').replace(']', '&#93;')}]({to})"
-            for text, to in links.items()
-        ),
+        " · ".join(f"[{escape(text).replace('[', '&#91;').replace(']', '&#93;')}]({to})" for text, to in links.items()),
         f"![The decision plot]({picture})",
         _table(page.grids[0], padding="&emsp;"),  # the UI gives cells none
     ]

@@ -21,7 +21,7 @@ def to_text(page: Page) -> str:
 
 
 def _table(grid: Grid) -> str:
-    rows = [[printable(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    rows = [[printable(cell) for cell in row] for row in (grid.header, *grid.rows) if any(row)]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = [click.style(printable(grid.title), bold=True)]
     for row in rows:

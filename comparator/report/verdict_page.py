@@ -13,6 +13,8 @@ def verdict_page(verdict: Verdict) -> Page:
     grids = [
         _changes(verdict),
         _details(verdict),
+        _over_rows(verdict),
+        *(_slices(verdict, name) for name in verdict.metrics),
         _parameters("Parameters that differ", verdict, one_sided=False),
         _parameters("Parameters that only one side has", verdict, one_sided=True),
         Grid(
@@ -41,7 +43,9 @@ def verdict_page(verdict: Verdict) -> Page:
 
 
 def read_as(side: Side) -> str:
-    renamed = [f"{metric} from {key}" for metric, key in side.keys.items() if metric != key]
+    renamed = [
+        f"{metric} from {key}" for metric, key in side.keys.items() if metric != key and not metric.startswith("proba_")
+    ]
     return "; ".join([side.layout, *renamed, *([f"loss is {side.loss}"] if side.loss else [])])
 
 
@@ -67,9 +71,7 @@ def _changes(verdict: Verdict) -> Grid:
             figure(metric.candidate.value, _places(metric)),
             figure(metric.difference.value, _places(metric), "+"),
             interval(metric.difference, _places(metric), "+"),
-            UNKNOWN
-            if metric.wins is None
-            else f"{metric.wins}/{verdict.design.folds * verdict.design.repeats}",
+            UNKNOWN if metric.wins is None else f"{metric.wins}/{verdict.design.folds * verdict.design.repeats}",
             metric.outcome,
         ]
         for name, metric in verdict.metrics.items()
@@ -84,6 +86,41 @@ def _changes(verdict: Verdict) -> Grid:
         "outcome",
     ]
     return Grid("The change", header, rows, words=(0, 6))
+
+
+def _over_rows(verdict: Verdict) -> Grid:
+    rows = [
+        [
+            name,
+            interval(metric.baseline, _places(metric) - 1),
+            interval(metric.candidate, _places(metric) - 1),
+            p_value(metric.p_values.row_permutation),
+            metric.chance.method if metric.chance else "",
+        ]
+        for name, metric in verdict.metrics.items()
+        if metric.evidence == "rows"
+    ]
+    header = ["", "baseline", "candidate", "row permutation", "method"]
+    return Grid("Over rows: each model's interval, and the two-sided p-value", header, rows, words=(0, 4))
+
+
+def _slices(verdict: Verdict, name: str) -> Grid:
+    places = _places(verdict.metrics[name])
+    rows = [
+        [
+            f"{part.column} = {part.value}",
+            f"{part.rows:,}",
+            figure(part.baseline, places),
+            figure(part.difference.value, places, "+"),
+            interval(part.difference, places, "+"),
+            part.outcome,
+        ]
+        for part in verdict.slices
+        if part.metric == name
+    ]
+    header = ["", "rows", "baseline", "change", "interval", "outcome"]
+    note = f"The {len(rows)} intervals hold together at {percent(verdict.confidence)}."
+    return Grid(f"Slices of {name}", header, rows, (0, 5), note, brief=name == verdict.primary_metric)
 
 
 def _details(verdict: Verdict) -> Grid:

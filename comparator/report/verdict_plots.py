@@ -9,15 +9,14 @@ from comparator.core.comparison import Chance, Comparison, OverFolds
 from comparator.core.intervals import Estimate
 from comparator.core.verdict import Verdict
 from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
+from comparator.report.matrices import compared_matrices, kappa_change
 from comparator.report.page import Plot, p_value, percent
 
 
 def verdict_plots(verdict: Verdict) -> list[Plot]:
     level = percent(verdict.confidence)
     clear = "the shaded margin" if verdict.margin else "zero"
-    caption = (
-        f"Candidate minus baseline, with its {level} interval. To count, the whole bar must clear {clear}."
-    )
+    caption = f"Candidate minus baseline, with its {level} interval. To count, the whole bar must clear {clear}."
     plots = [Plot("decision", caption, to_png(_decision(verdict)))]
     folded = {name: (m.over_folds, m.higher_is_better) for name, m in verdict.metrics.items() if m.over_folds}
     if folded:
@@ -26,14 +25,25 @@ def verdict_plots(verdict: Verdict) -> list[Plot]:
     if verdict.primary.chance and verdict.primary.difference.value is not None:
         caption = f"Changes that swapping the models at random would give ({verdict.primary.chance.method})."
         plots.append(Plot("permutation", caption, to_png(_chance(verdict, verdict.primary.chance))))
+    if matrices := verdict.matrices:
+        caption = "Rows by true and predicted class (O)"
+        caption += "." if matrices.kappa_power is None else ", what chance would give (E), and each error's cost (W)."
+        plots.append(Plot("matrices", caption, to_png(compared_matrices(matrices))))
+        if matrices.kappa_change:
+            figure = kappa_change(np.array(matrices.kappa_change), matrices.labels)
+            plots.append(
+                Plot(
+                    "kappa_change",
+                    "Where the kappa was won or lost. The parts sum to the change.",
+                    to_png(figure),
+                )
+            )
     return plots
 
 
 def draw_interval(axes: Axes, estimate: Estimate, height: float, colour: str, size: float = 8) -> None:
     if estimate.low is not None and estimate.high is not None:
-        axes.plot(
-            [estimate.low, estimate.high], [height] * 2, color=colour, lw=size / 2, solid_capstyle="butt"
-        )
+        axes.plot([estimate.low, estimate.high], [height] * 2, color=colour, lw=size / 2, solid_capstyle="butt")
     if estimate.value is not None:
         axes.plot([estimate.value], [height], "o", color=colour, ms=size + 1, mec="white")
 
@@ -75,9 +85,7 @@ def _folds(metrics: dict[str, tuple[OverFolds, bool]]) -> Figure:
             (wins, COLOURS["better"], "solid"),
             (~wins, COLOURS["worse"], "dashed"),
         ):
-            axes.add_collection(
-                LineCollection(list(lines[chosen]), colors=colour, ls=style, lw=1.2, alpha=alpha)
-            )
+            axes.add_collection(LineCollection(list(lines[chosen]), colors=colour, ls=style, lw=1.2, alpha=alpha))
         axes.plot([0, 1] * len(scores), scores.ravel(), "o", color=GREY, ms=3)
         for position, own in ((-0.18, folds.baseline), (1.18, folds.candidate)):
             axes.plot([position] * 2, np.array([own.low, own.high]), color=INK, lw=2.5, solid_capstyle="butt")

@@ -1,5 +1,6 @@
 """From pandas columns to the core's arrays."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,11 @@ def labels(series: "pd.Series[Any]", subject: str) -> Column:
     _refuse(empty[codes], series, f"{subject} is empty")
     if not any(isinstance(label, str) for label in classes):
         return _compact(np.array(classes, dtype=float)[codes])
+    return words_of(codes, classes)
+
+
+def words_of(codes: Array, distinct: Iterable[object]) -> Column:
+    classes = [class_of(word) for word in distinct]
     words = sorted(set(classes), key=lambda label: (isinstance(label, str), label))
     position = {word: index for index, word in enumerate(words)}
     return Column(np.array([position[label] for label in classes], dtype=np.int32)[codes], tuple(words))

@@ -20,9 +20,7 @@ def read_features(path: Path, named: list[str]) -> "tuple[pd.DataFrame, pd.Serie
         raise InputError(f"There is no file {path}. Check the path, from {Path.cwd()}.")
     table = read_table(path, str(path), ["id", *named])
     spelling = {squash(name): name for name in ("id", *named) if name not in table.columns}
-    columns = {
-        name if name in named else spelling.get(squash(name), name): c for name, c in table.columns.items()
-    }
+    columns = {name if name in named else spelling.get(squash(name), name): c for name, c in table.columns.items()}
     ids = columns.pop("id", None)
     return pd.DataFrame({name: _typed(column) for name, column in columns.items()}), ids
 

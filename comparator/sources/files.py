@@ -14,9 +14,11 @@ from zipfile import BadZipFile
 import pandas as pd
 from charset_normalizer import from_bytes
 
+from comparator import names
 from comparator.core.metric_names import is_metric
 from comparator.errors import InputError
 from comparator.sources.fold_names import split_name, squash
+from comparator.sources.prediction_columns import is_prediction_column
 from comparator.sources.table import Table, is_known
 from comparator.text import listing
 
@@ -38,45 +40,34 @@ def read_table(path: Path, name: str, named: Iterable[str] = ()) -> Table:
         return (
             squash(cell) in mentioned
             or is_known(cell)
+            or is_prediction_column(cell)
             or is_metric(cell)
             or split_name(cell)[0].fold is not None
         )
 
     if not path.is_dir():
         return _read_file(path, name, known)
-    files = sorted(
-        file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.name[0] not in ".~"
-    )
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.name[0] not in ".~")
     folds = [file for file in files if split_name(file.stem)[0].fold is not None]
     if not folds:
-        raise InputError(
-            f"The folder {name} has no per-fold files. Name them as fold_0.csv, or give one file."
-        )
+        raise InputError(f"The folder {name} has no per-fold files. Name them as fold_0.csv, or give one file.")
     frames = []
     dropped = [f"{file.name} has no fold in its name and is left out." for file in files if file not in folds]
     for file in folds:
         table = _read_file(file, f"{name}/{file.name}", known)
-        place = {
-            role: label for role, label in split_name(file.stem)[0]._asdict().items() if label is not None
-        }
+        place = {role: label for role, label in split_name(file.stem)[0]._asdict().items() if label is not None}
         own = set(map(squash, table.columns))
         frames.append(pd.DataFrame(table.columns).assign(**{k: v for k, v in place.items() if k not in own}))
         dropped += table.dropped
         if set(frames[-1]) != set(frames[0]):
-            raise InputError(
-                f"{folds[0].name} and {file.name} in {name} have different columns. Save them alike."
-            )
-    return replace(
-        Table.of(pd.concat(frames, ignore_index=True), name), dropped=tuple(dict.fromkeys(dropped))
-    )
+            raise InputError(f"{folds[0].name} and {file.name} in {name} have different columns. Save them alike.")
+    return replace(Table.of(pd.concat(frames, ignore_index=True), name), dropped=tuple(dict.fromkeys(dropped)))
 
 
 def _read_file(path: Path, name: str, known: Callable[[str], bool]) -> Table:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
-        raise InputError(
-            f"{name} is not a kind of file that is read. Save it as one of: {listing(SUFFIXES)}."
-        )
+        raise InputError(f"{name} is not a kind of file that is read. Save it as one of: {listing(SUFFIXES)}.")
     try:
         limit = MAX_BYTES.get(suffix, MAX_OTHER_BYTES)
         if path.stat().st_size > limit and suffix not in (".parquet", ".pq"):
@@ -93,9 +84,7 @@ def _read_file(path: Path, name: str, known: Callable[[str], bool]) -> Table:
 
 
 def _text(path: Path) -> str:
-    return str(
-        from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best() or ""
-    )
+    return str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best() or "")
 
 
 def _header(rows: Iterable[Iterable[Any]], known: Callable[[str], bool]) -> tuple[int, int]:
@@ -105,9 +94,7 @@ def _header(rows: Iterable[Iterable[Any]], known: Callable[[str], bool]) -> tupl
         cells = [cell for cell in row if isinstance(cell, str) and cell.strip()]
         has_number = any(re.fullmatch(r"[-+]?[0-9.,]+", cell.strip()) for cell in cells)
         # Among equals a wider row wins, since a title is narrower than the table.
-        marks.append(
-            sum(1001 if known(cell[:200]) else 1 for cell in cells) * (len(cells) > 1) // (1 + has_number)
-        )
+        marks.append(sum(1001 if known(cell[:200]) else 1 for cell in cells) * (len(cells) > 1) // (1 + has_number))
     return max(marks, default=0), marks.index(max(marks)) if marks else 0
 
 
@@ -117,10 +104,7 @@ def _delimited(text: str, name: str, known: Callable[[str], bool]) -> Table:
         (
             (
                 _header(
-                    (
-                        next(csv.reader([line[:100_000]], delimiter=each, skipinitialspace=True), [])
-                        for line in head
-                    ),
+                    (next(csv.reader([line[:100_000]], delimiter=each, skipinitialspace=True), []) for line in head),
                     known,
                 ),
                 each,
@@ -131,21 +115,15 @@ def _delimited(text: str, name: str, known: Callable[[str], bool]) -> Table:
     )
     if not marks:
         raise InputError(f"{name} has no header row with two or more columns. Add one, such as: fold,kappa")
-    stream = io.StringIO(
-        "\n" * row + text[len("".join(text[:500_000].splitlines(True)[:row])) :], newline=None
-    )
-    grid = pd.read_csv(
-        stream, sep=separator, header=None, dtype="string", na_filter=False, skipinitialspace=True
-    )
+    stream = io.StringIO("\n" * row + text[len("".join(text[:500_000].splitlines(True)[:row])) :], newline=None)
+    grid = pd.read_csv(stream, sep=separator, header=None, dtype="string", na_filter=False, skipinitialspace=True)
     table = _from_grid(grid, name)
     return _with_decimal_points(table, separator) if separator != "," or '"' in text else table
 
 
 def _workbook(path: Path, name: str, known: Callable[[str], bool]) -> Table:
     frames, dropped = {}, []
-    for sheet, cells in pd.read_excel(
-        path, sheet_name=None, header=None, dtype=object, na_filter=False
-    ).items():
+    for sheet, cells in pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False).items():
         grid = cells.astype("string")
         marks, row = _header(grid.itertuples(index=False), known)
         if marks > 1000:
@@ -194,18 +172,12 @@ def _json(text: str, name: str, suffix: str) -> Table:
         return Table.of(pd.DataFrame(data["data"], columns=data["columns"]), name)
     if isinstance(data, dict):
         nested = [
-            key
-            for key, value in data.items()
-            if value and isinstance(value, list) and isinstance(value[0], dict)
+            key for key, value in data.items() if value and isinstance(value, list) and isinstance(value[0], dict)
         ]
         if len(nested) == 1:
-            others = tuple(
-                f"'{key}' is outside the table and is left out." for key in data if key != nested[0]
-            )
+            others = tuple(f"'{key}' is outside the table and is left out." for key in data if key != nested[0])
             return replace(Table.of(pd.DataFrame(data[nested[0]]), name), dropped=others)
-        if all(isinstance(value, dict) for value in data.values()) and any(
-            split_name(k)[0].fold for k in data
-        ):
+        if all(isinstance(value, dict) for value in data.values()) and any(split_name(k)[0].fold for k in data):
             return Table.of(pd.DataFrame.from_dict(data, orient="index").rename_axis("fold"), name)
         if not any(isinstance(value, list | dict) for value in data.values()):
             data = [data]
@@ -217,7 +189,7 @@ def _parquet(path: Path, name: str) -> Table:
 
     with pq.ParquetFile(path) as file:
         if file.metadata.num_rows > MAX_ROWS:
-            raise InputError(
-                f"{name} has {file.metadata.num_rows:,} rows; the limit is {MAX_ROWS:,}. Give a sample."
-            )
-        return Table.of(file.read().to_pandas(types_mapper=pd.ArrowDtype), name)
+            raise InputError(f"{name} has {file.metadata.num_rows:,} rows; the limit is {MAX_ROWS:,}. Give a sample.")
+        recorded = (file.schema_arrow.metadata or {}).get(names.PARQUET_KEY.encode(), "{}")
+        table = Table.of(file.read().to_pandas(types_mapper=pd.ArrowDtype), name)
+    return replace(table, metadata=json.loads(recorded))

@@ -4,42 +4,38 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from comparator.core.arrays import Array
+from comparator.core.predictions import Ids
 from comparator.errors import InputError
 
-_WHOLE = r"^(0|-?[1-9][0-9]{0,17})(\.0)?$"
-_CHUNK = 200_000
+_WHOLE = r"(?:0|-?[1-9][0-9]{0,17})(?:\.0)?"
+_CHUNK = 250_000  # only this many are ever Python strings at once
 
 
-def read_ids(series: "pd.Series[Any]", subject: str) -> Array:
-    """Integers if every ID is plainly one. Otherwise text: as numbers, 007 and 00e5687 would collide."""
-    return to_numpy(id_array(series, subject))
+def read_ids(series: "pd.Series[Any]", subject: str) -> Ids:
+    """Plain integers are their own keys. Other IDs are text: as numbers, 007 and 00e5687 would collide."""
+    if series.isna().any():
+        raise InputError(f"{subject} is empty in some rows. Give every row one.")
+    if series.dtype.kind == "i":
+        keys = series.to_numpy(np.int64)
+        return Ids(keys)
+    keys = np.empty(len(series), dtype=np.int64)
+    for start in range(0, len(series), _CHUNK):
+        text = as_text(series.iloc[start : start + _CHUNK])
+        if (text == "").any():
+            raise InputError(f"{subject} is empty in some rows. Give every row one.")
+        whole, part = text.str.fullmatch(_WHOLE).to_numpy(bool), keys[start : start + _CHUNK]
+        part[whole] = text[whole].str.removesuffix(".0").astype("int64[pyarrow]").to_numpy(np.int64)
+        part[~whole] = pd.util.hash_array(text[~whole].to_numpy(object), categorize=False).view(np.int64)
+    return Ids(keys, series.array)
 
 
-def id_array(series: "pd.Series[Any]", subject: str) -> Any:
-    kind = series.dtype.kind
-    ids = pa.array(series if kind in "if" else series.astype("string[pyarrow]"), from_pandas=True)
-    if kind == "f":
-        ids = pc.cast(
-            ids, pa.int64() if (series % 1 == 0).all() and series.abs().max() < 2**53 else pa.string()
-        )
-    is_text = not pa.types.is_integer(ids.type)
-    if is_text:
-        ids = pc.utf8_trim_whitespace(ids)
-    if ids.null_count or (is_text and pc.any(pc.equal(ids, "")).as_py()):
-        raise InputError(f"{subject} is empty in some rows. Give every row an ID.")
-    if is_text and all(pc.all(pc.match_substring_regex(part, _WHOLE)).as_py() for part in (ids[:100], ids)):
-        return pc.cast(pc.replace_substring(ids, ".0", ""), pa.int64())
-    return ids
+def as_text(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    return series.astype("string[pyarrow]").str.strip()
 
 
-def to_numpy(ids: Any) -> Array:
-    if pa.types.is_integer(ids.type):
-        return np.asarray(ids, dtype=np.int64)
-    text = np.empty(len(ids), dtype=np.dtypes.StringDType())
-    for start in range(0, len(ids), _CHUNK):  # so that only a chunk is ever Python strings
-        text[start : start + _CHUNK] = ids[start : start + _CHUNK].to_numpy(zero_copy_only=False)
-    return text
+def spellings(series: "pd.Series[Any]", subject: str) -> list[str]:
+    """Each ID as text, the same whether it was saved as 7, 7.0 or "7"."""
+    read_ids(series, subject)
+    text = as_text(series)
+    return text.mask(text.str.fullmatch(_WHOLE), text.str.removesuffix(".0")).tolist()

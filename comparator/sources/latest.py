@@ -36,9 +36,7 @@ def folds_in_keys(run: Run, runs: Runs) -> Layout:
         else:
             cells[metric].append(Cell(place, run, key, step))
     # A key such as kappa_fold5, alone, is the mean of five folds.
-    layout = _layout(
-        "fold in the key", {name: found for name, found in cells.items() if len(found) > 1}, runs
-    )
+    layout = _layout("fold in the key", {name: found for name, found in cells.items() if len(found) > 1}, runs)
     layout.passed_over += others
     return layout
 
@@ -104,10 +102,7 @@ def _layout(description: str, cells: dict[str, list[Cell]], runs: Runs) -> Layou
             for cell, value in _at_shared_epoch(together, runs)
         }
         return {
-            key: [
-                (c.place, shared.get((c.run.info.run_id, c.key), c.run.data.metrics[c.key]))
-                for c in cells[key]
-            ]
+            key: [(c.place, shared.get((c.run.info.run_id, c.key), c.run.data.metrics[c.key])) for c in cells[key]]
             for key in chosen
         }
 

@@ -85,9 +85,7 @@ def _choose(layout: Layout, name: str, request: Request) -> dict[Wanted, str]:
         keys = layout.candidates(metric, request)
         if len(keys) > 1:
             flags = " or ".join(f"--column {shlex.quote(f'{metric.name}={key}')}" for key in keys[:12])
-            raise InputError(
-                f"In {name}, {metric.name} could be any of {listing(keys)}. Choose with {flags}."
-            )
+            raise InputError(f"In {name}, {metric.name} could be any of {listing(keys)}. Choose with {flags}.")
         if keys:
             chosen[metric] = keys[0]
     return chosen
@@ -98,7 +96,4 @@ def _is_loss(name: str) -> bool:
 
 
 def _reasons(keys: Iterable[str]) -> list[str]:
-    return [
-        f"{key}: {'a training score' if TRAINING.intersection(words(key)) else 'not asked for'}."
-        for key in keys
-    ]
+    return [f"{key}: {'a training score' if TRAINING.intersection(words(key)) else 'not asked for'}." for key in keys]

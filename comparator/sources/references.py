@@ -93,9 +93,7 @@ def tell_apart(baseline: Evidence, candidate: Evidence) -> tuple[Evidence, Evide
     first, second = baseline.side, candidate.side
     same_run = first.run_id and (first.run_id, first.layout) == (second.run_id, second.layout)
     if same_run or (first.source and second.source and _identity(first.source) == _identity(second.source)):
-        raise InputError(
-            f"Both sides are the same, {first.name}: it cannot be compared against itself. Give two."
-        )
+        raise InputError(f"Both sides are the same, {first.name}: it cannot be compared against itself. Give two.")
     if first.name != second.name:
         return baseline, candidate
     return renamed(baseline, f"{first.name} (baseline)"), renamed(candidate, f"{second.name} (candidate)")
@@ -127,6 +125,4 @@ def _read_version(text: str, runs: Runs, request: Request) -> Evidence:
 
 
 def version_side(name: str, version: str) -> Side:
-    return Side(
-        f"{name} v{version}", str(registry.ModelRef(name, version)), model_name=name, model_version=version
-    )
+    return Side(f"{name} v{version}", str(registry.ModelRef(name, version)), model_name=name, model_version=version)

@@ -26,9 +26,7 @@ class ModelRef:
     def parse(text: str) -> ModelRef:
         found = re.fullmatch(r"models:/([^/]+?)(?:/([0-9]{1,9})|@([\w-]+))", text)
         if not found:
-            raise InputError(
-                f"'{text}' names no model version. Write models:/NAME/VERSION or models:/NAME@ALIAS."
-            )
+            raise InputError(f"'{text}' names no model version. Write models:/NAME/VERSION or models:/NAME@ALIAS.")
         return ModelRef(found[1], found[2] and str(int(found[2])), found[3])
 
     def __str__(self) -> str:
@@ -51,9 +49,7 @@ def resolve(ref: ModelRef, store: Store) -> ModelVersion:
     known = aliases(ref.name, store)
     version = ref.version or known.get(ref.alias or "")
     if version is None:
-        raise InputError(
-            f"Model '{ref.name}' has no alias '{ref.alias}'. Set it, or use one of: {listing(known)}."
-        )
+        raise InputError(f"Model '{ref.name}' has no alias '{ref.alias}'. Set it, or use one of: {listing(known)}.")
     try:
         return store.registry.get_model_version(ref.name, version)
     except Exception as error:

@@ -13,3 +13,7 @@ class Request:
     # A metric or role, and the keys or columns that hold it. Each side uses the first that it has.
     columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
     steps_are_folds: bool = False
+    labels: tuple[object, ...] = ()
+    thresholds: tuple[float, ...] | None = None  # of the side being read
+    slices: tuple[str, ...] = ()
+    with_predictions: bool = True  # whether to fetch those that a run logged beside its fold scores

@@ -14,7 +14,7 @@ from comparator.core.evidence import Evidence, Side
 from comparator.core.metric_names import words
 from comparator.errors import InputError
 from comparator.sources import tables
-from comparator.sources.fold_names import role_of
+from comparator.sources.fold_names import role_of, split_name
 from comparator.sources.latest import folds_in_keys, runs_as_folds
 from comparator.sources.layout import Layout, read_layout
 from comparator.sources.parameters import with_parameters
@@ -27,31 +27,42 @@ from comparator.text import listing, without_credentials
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
-_TABLE_WORDS = {"fold", "folds", "kfold", "cv", "scores"}
+_TABLE_WORDS = {"fold", "folds", "kfold", "cv", "scores", "oof", "predictions", "preds"}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 
 
-def read_run(
-    run: Run, side: Side, artifact: str | None, pick: str | None, runs: Runs, request: Request
-) -> Evidence:
+def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs: Runs, request: Request) -> Evidence:
     check_usable(run)
     tags = run.data.tags
     if tags.get(names.FORMAT_TAG, "1") != str(names.FORMAT_VERSION):
         raise InputError(f"{side.name} was logged by a newer comparator. Upgrade comparator to read it.")
     side = replace(side, run_id=run.info.run_id, experiment_id=run.info.experiment_id)
+    if not artifact:
+        side = replace(side, loss=tags.get(names.LOSS_TAG))
+    own_predictions = None if artifact or pick else tags.get(names.PREDICTIONS_TAG)
     layout = None if artifact or pick else _metric_layout(run, runs, request)
-    if layout:
-        evidence = read_layout(layout, replace(side, loss=tags.get(names.LOSS_TAG)), request)
-    else:
-        path = artifact or table_artifact(run, runs, request)
-        with runs.download(run, path) as local:
-            table = tables.load(local, path, request)
-        evidence = tables.read_table(
-            table, replace(side, layout=f"in {path}"), pick, request, run.data.params
+    if layout is None or (own_predictions and not layout.holds(request)):
+        evidence = _read_artifact(
+            run, artifact or own_predictions or table_artifact(run, runs, request), side, pick, runs, request
         )
-    if layout and request.metrics[0].name not in evidence.scores:
+        return with_run_facts(evidence, run, request)
+
+    evidence = read_layout(layout, side, request)
+    if own_predictions and request.with_predictions:
+        rows = _read_artifact(run, own_predictions, side, None, runs, request)
+        both = replace(evidence.side, layout=f"{layout.description}, and {rows.side.layout}")
+        evidence = replace(evidence, side=both, predictions=rows.predictions)
+    elif request.metrics[0].name not in evidence.scores:
         _refuse_single_value(run, runs, request)
     return with_run_facts(evidence, run, request)
+
+
+def _read_artifact(run: Run, path: str, side: Side, pick: str | None, runs: Runs, request: Request) -> Evidence:
+    with runs.download(run, path) as local:
+        table = tables.load(local, path, request)
+    if table.metadata and names.DESIGN_TAG in run.data.tags:
+        request = replace(request, design=Design.parse(run.data.tags[names.DESIGN_TAG]))
+    return tables.read_table(table, replace(side, layout=f"in {path}"), pick, request, run.data.params)
 
 
 def read_siblings(condition: str, side: Side, runs: Runs, request: Request) -> Evidence:
@@ -68,6 +79,8 @@ def read_siblings(condition: str, side: Side, runs: Runs, request: Request) -> E
 
 def with_run_facts(evidence: Evidence, run: Run, request: Request) -> Evidence:
     tags = run.data.tags
+    # What our helpers recorded describes the folds that they logged, and no other file in the run.
+    in_other_artifact = (evidence.side.source or "").startswith("runs:/")
     digests = sorted({each.dataset.digest for each in run.inputs.dataset_inputs}) if run.inputs else []
     evidence = replace(
         evidence,
@@ -76,10 +89,10 @@ def with_run_facts(evidence: Evidence, run: Run, request: Request) -> Evidence:
         fingerprints={
             key.removeprefix(names.FINGERPRINT_TAG): value
             for key, value in tags.items()
-            if key.startswith(names.FINGERPRINT_TAG)
+            if key.startswith(names.FINGERPRINT_TAG) and not in_other_artifact
         },
     )
-    if names.DESIGN_TAG in tags:
+    if names.DESIGN_TAG in tags and not in_other_artifact:
         evidence = replace(evidence, design=Design.parse(tags[names.DESIGN_TAG]), design_basis="recorded")
     return with_parameters(evidence, request.design)
 
@@ -107,7 +120,7 @@ def _metric_layout(run: Run, runs: Runs, request: Request) -> Layout | None:
     steps.passed_over += children.passed_over
     if found and not (_logged_tables(run) and not request.steps_are_folds):
         return steps
-    if _table_paths(run, runs):
+    if names.PREDICTIONS_TAG in run.data.tags or _table_paths(run, runs):
         return None
     return next((layout for layout in (steps, keys, children) if layout.keys), None)
 
@@ -124,10 +137,15 @@ def _is_table(path: str) -> bool:
 
 def _table_paths(run: Run, runs: Runs) -> list[str]:
     top = runs.artifact_paths(run)
-    inner = [
-        path for folder, is_folder in top.items() if is_folder for path in runs.artifact_paths(run, folder)
+    inner = [path for folder, is_folder in top.items() if is_folder for path in runs.artifact_paths(run, folder)]
+    tables = [*filter(_is_table, [*top, *inner]), *_logged_tables(run)]
+    folders = [
+        PurePosixPath(path).parent.name if split_name(PurePosixPath(path).stem)[0].fold is not None else ""
+        for path in tables
     ]
-    return list(dict.fromkeys([*filter(_is_table, [*top, *inner]), *_logged_tables(run)]))
+    return list(
+        dict.fromkeys(folder or path for folder, path in zip(folders, tables, strict=True))
+    )  # per-fold files are one table
 
 
 def table_artifact(run: Run, runs: Runs, request: Request) -> str:
@@ -136,9 +154,7 @@ def table_artifact(run: Run, runs: Runs, request: Request) -> str:
         return RESULTS_FILE if RESULTS_FILE in paths else paths[0]
     if paths:
         sources = listing(f"runs:/{run.info.run_id}/{path}" for path in paths)
-        raise InputError(
-            f"{name_of(run)} has several tables that could hold its folds. Give one of: {sources}."
-        )
+        raise InputError(f"{name_of(run)} has several tables that could hold its folds. Give one of: {sources}.")
     _refuse_single_value(run, runs, request)
     training_only = run.data.metrics and all("training" in words(key) for key in run.data.metrics)
     raise InputError(
@@ -159,8 +175,7 @@ def _refuse_single_value(run: Run, runs: Runs, request: Request) -> None:
             raise InputError(f"{name_of(run)} holds only one fold. Give all its siblings, as: {source}")
         if len(runs.history(run, key)) > 1:
             raise InputError(
-                f"{name_of(run)} logged every {key} without a step, so their order is lost. "
-                "Log each with step=fold."
+                f"{name_of(run)} logged every {key} without a step, so their order is lost. Log each with step=fold."
             )
         raise InputError(
             f"{name_of(run)} has one value of {key}, and a comparison needs at least two folds. "

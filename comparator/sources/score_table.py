@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import Any
 
 from comparator.core.folds import Fold
-from comparator.core.metric_names import TRAINING, words
+from comparator.core.metric_names import words
 from comparator.errors import InputError
-from comparator.sources.fold_names import label_of, split_name, squash
+from comparator.sources.fold_names import label_of, split_name
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.request import Request
 from comparator.sources.table import Table, number
@@ -18,7 +18,7 @@ _SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "overall", "oof"
 
 def without_summaries(table: Table, request: Request) -> Table:
     """Leave out rows such as Mean and Std, which say so in place of a fold."""
-    fold = _fold_column(table, request)
+    fold = table.fold_column(request)
     if fold is None:
         return table
     first = next(iter(table.columns))
@@ -38,10 +38,8 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
     table = without_summaries(table, request)
     model = table.find("model", request)
     table = table.pick(pick, request)
-    fold = _fold_column(table, request)
-    roles = {role: table.find(role, request) for role in ("repeat", "seed", "metric", "split")} | {
-        "fold": fold
-    }
+    fold = table.fold_column(request)
+    roles = {role: table.find(role, request) for role in ("repeat", "seed", "metric", "split")} | {"fold": fold}
     cells = {name: column.tolist() for name, column in table.columns.items()}
     count = len(next(iter(cells.values())))
 
@@ -52,10 +50,7 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
     places = list(map(Fold, labels("fold"), labels("repeat"), labels("seed")))
     splits = labels("split") if roles["split"] != fold else [None] * count
     if all(isinstance(split, int) for split in splits):  # a split that has folds of its own is a repeat
-        places = [
-            p._replace(repeat=split) if p.repeat is None else p
-            for p, split in zip(places, splits, strict=True)
-        ]
+        places = [p._replace(repeat=split) if p.repeat is None else p for p, split in zip(places, splits, strict=True)]
         splits = [None] * count
     found: dict[str, list[tuple[Fold, Any]]] = defaultdict(list)
     value = table.find("value", request) if roles["metric"] else None
@@ -69,9 +64,7 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
             key = "_".join(word for word in words(key) if word not in words(pick))
         for place, metric, split, cell in zip(places, labels("metric"), splits, cells[name], strict=True):
             parts = [str(part) for part in (split, metric, None if name == value else key) if part]
-            merged = Fold(
-                *(outer if inner is None else inner for inner, outer in zip(within, place, strict=True))
-            )
+            merged = Fold(*(outer if inner is None else inner for inner, outer in zip(within, place, strict=True)))
             found["_".join(parts) or _unnamed_metric(table, request)].append((merged, cell))
     if not found:
         raise _nothing_found(table, pick if model is None else None)
@@ -86,14 +79,6 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
     for note in table.dropped:
         layout.drop(note)
     return layout
-
-
-def _fold_column(table: Table, request: Request) -> str | None:
-    if fold := table.find("fold", request):
-        return fold
-    split = table.find("split", request)
-    is_fold = split and squash(split) == "split" and not TRAINING & set(map(squash, table.columns[split]))
-    return split if is_fold else None
 
 
 def _unnamed_metric(table: Table, request: Request) -> str:

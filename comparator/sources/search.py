@@ -39,9 +39,7 @@ class Search:
                 columns.setdefault(found[2], []).append((int(found[1]), column))
 
         def load(chosen: list[str]) -> dict[str, Scores]:
-            return {
-                key: [(Fold(fold), self._cell(name, row)) for fold, name in columns[key]] for key in chosen
-            }
+            return {key: [(Fold(fold), self._cell(name, row)) for fold, name in columns[key]] for key in chosen}
 
         layout = Layout("", list(columns), load, scorers={key: self._scorer(key) for key in columns})
         candidates = self.candidates()
@@ -50,9 +48,7 @@ class Search:
             key = next(key for key in (self.parameters.get("refit"), *asked, *columns) if key in columns)
             pick = min(candidates, key=lambda row: self._cell(f"rank_test_{key}", int(row)))
             if len(candidates) > 1:
-                message = (
-                    f"it is the best of {len(candidates)} candidates on these same folds, which flatters it."
-                )
+                message = f"it is the best of {len(candidates)} candidates on these same folds, which flatters it."
                 layout.findings.append(finding("best-of-search", message))
         elif pick not in candidates:
             each = listing((f"#{row} {settings}" for row, settings in candidates.items()), 20)

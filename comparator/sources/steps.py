@@ -6,9 +6,9 @@ from math import isclose
 from typing import TYPE_CHECKING
 
 from comparator import names
+from comparator.core.design_claims import MOST_GUESSED
 from comparator.core.folds import Fold
 from comparator.core.metric_names import TRAINING, VALIDATION, stem, words
-from comparator.core.pairing import MOST_GUESSED
 from comparator.errors import InputError
 from comparator.sources.fold_names import squash
 from comparator.sources.layout import Layout, Scores
@@ -101,18 +101,14 @@ def _without_mean(run: Run, key: str, points: list[Point], request: Request, lay
         # Round numbers can equal a mean by chance, so they need a second sign.
         exact = isclose(suspect.value, mean, rel_tol=1e-7) and not isclose(min(values), max(values))
         near = exact or any(suspect.value == round(mean, digits) for digits in (3, 4, 5, 6))
-        afterwards = (
-            suspect.step == 0 and not doubled and times == sorted(times) and suspect.timestamp > times[-1]
-        )
+        afterwards = suspect.step == 0 and not doubled and times == sorted(times) and suspect.timestamp > times[-1]
         surplus = expected == len(rest)
         if (
             (near and (doubled or afterwards or surplus))
             or (exact and suspect.value != round(suspect.value, 6))
             or (afterwards and surplus)
         ):
-            layout.drop(
-                f"the extra {key} of {suspect.value:g} at step {suspect.step} is a summary, not a fold."
-            )
+            layout.drop(f"the extra {key} of {suspect.value:g} at step {suspect.step} is a summary, not a fold.")
             return rest
         if afterwards and not request.steps_are_folds:
             raise InputError(

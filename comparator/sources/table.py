@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 import numpy as np
 
 from comparator.errors import InputError
-from comparator.sources.fold_names import role_of, squash
+from comparator.sources.fold_names import label_of, role_of, squash
 from comparator.sources.request import Request
 from comparator.text import listing
 
@@ -48,20 +49,35 @@ class Table:
             raise InputError(f"{name} has no rows. Give a table with a row for each fold or prediction.")
         return Table(name, columns)
 
+    def spelt(self, name: str) -> str | None:
+        """The column of this name, in any case and with any separators."""
+        return name if name in self.columns else self._squashed.get(squash(name))
+
+    def given(self, role: str, request: Request) -> str | None:
+        return next(filter(None, map(self.spelt, request.columns.get(role, ()))), None)
+
+    @cached_property
+    def _squashed(self) -> dict[str, str]:
+        return {squash(name): name for name in self.columns}
+
+    def fold_column(self, request: Request) -> str | None:
+        if fold := self.find("fold", request):
+            return fold
+        split = self.spelt("split")  # a fold, unless it holds words such as train and test
+        return split if split and isinstance(label_of(self.columns[split].iloc[0]), int) else None
+
     def find(self, role: str, request: Request) -> str | None:
         """The column that the user named for this role, or else the one with a usual name."""
-        names = {squash(name): name for name in self.columns}
-        for given in request.columns.get(role, ()):
-            if given in self.columns or squash(given) in names:
-                return given if given in self.columns else names[squash(given)]
-        taken = {squash(name) for given in request.columns.values() for name in given}
+        if given := self.given(role, request):
+            return given
+        names = self._squashed
+        taken = {squash(name) for given in (*request.columns.values(), request.slices) for name in given}
         if role in ROLES:
             return next((names[name] for name in ROLES[role].split() if name in names.keys() - taken), None)
         found = [name for name in self.columns if role_of(name) == role and squash(name) not in taken]
         if len(found) > 1 and role not in found:
             raise InputError(
-                f"In {self.name}, the {role} could be any of {listing(found)}. "
-                f"Choose with --column {role}={found[0]}."
+                f"In {self.name}, the {role} could be any of {listing(found)}. Choose with --column {role}={found[0]}."
             )
         return role if role in found else next(iter(found), None)
 
@@ -81,9 +97,7 @@ class Table:
             return self
         if model not in models:
             problem = "holds several models" if model is None else f"has no model '{model}'"
-            raise InputError(
-                f"{self.name} {problem}. End the source with one of: {listing(f'#{m}' for m in models)}."
-            )
+            raise InputError(f"{self.name} {problem}. End the source with one of: {listing(f'#{m}' for m in models)}.")
         codes, names = self.columns[column].factorize()
         if (codes < 0).any() or not all(map(_tidy, names)):
             raise InputError(f"Some rows of {self.name} name no {column}. Fill in every row.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from comparator.core.evidence import Evidence, Side
 from comparator.sources.layout import read_layout
+from comparator.sources.prediction_columns import holds_predictions
 from comparator.sources.request import Request
 from comparator.sources.score_table import score_layout
 from comparator.sources.search import Search, is_search
@@ -22,11 +23,14 @@ def load(path: Path, name: str, request: Request) -> Table:
     return read_table(path, name, named)
 
 
-def read_table(
-    table: Table, side: Side, pick: str | None, request: Request, parameters: Mapping[str, str]
-) -> Evidence:
+def read_table(table: Table, side: Side, pick: str | None, request: Request, parameters: Mapping[str, str]) -> Evidence:
     if is_search(table):
         return read_layout(Search(table, parameters).layout(pick, request), side, request)
-    evidence = read_layout(score_layout(table, pick, request), side, request)
+    if holds_predictions(table, request):
+        from comparator.sources.prediction_table import read_predictions  # imports pandas
+
+        evidence = read_predictions(table, side, pick, request)
+    else:
+        evidence = read_layout(score_layout(table, pick, request), side, request)
     where = "".join(f" {part}" for part in (side.layout, pick and f"({pick})") if part)
     return replace(evidence, side=replace(evidence.side, layout=evidence.side.layout + where))

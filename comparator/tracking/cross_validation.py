@@ -1,7 +1,7 @@
 """Cross-validate a scikit-learn estimator into an MLflow run."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -27,12 +27,13 @@ from comparator.progress import progress
 from comparator.report.canvas import to_png
 from comparator.report.matrices import kappa_matrices
 from comparator.sources import columns
+from comparator.sources.ids import read_ids
 from comparator.store import Store
 from comparator.text import listing, without_credentials
 from comparator.tracking.fitting import fit, fit_and_predict
-from comparator.tracking.helpers import log_folds
+from comparator.tracking.helpers import log_folds, log_predictions
 from comparator.tracking.run import active_or_new_run
-from comparator.tracking.splits import as_splits, fingerprints
+from comparator.tracking.splits import Splits, as_splits, design_of
 
 
 @dataclass(frozen=True)
@@ -53,26 +54,28 @@ def track_cv(
     labels: Sequence[object] | None = None,
     loss: str = "mse",
     seed: int | None = None,
+    predictions: bool = True,
+    slices: Sequence[str] | Mapping[str, Any] = (),
     n_jobs: int | None = None,
     show_progress: bool = False,
 ) -> TrackedRun:
     """Cross-validate, and log all that a comparison needs to the active run, or else to a new one.
 
     Each fold trains with its own seed, derived from `seed` (by default the estimator's `random_state`).
-    A regressor's predictions are cut at the midpoints between labels.
+    A regressor's predictions are cut at the midpoints between labels. The out-of-fold predictions are
+    logged too, with their labels, unless `predictions` is false; `slices` are columns of `X`, or values
+    by name, to log beside them.
     """
     loss = _check_loss(loss, estimator)
     target = columns.as_series(y, "y")
     column = columns.labels(target, "y")
     scale = Scale.stated(labels) if labels is not None else Scale.spanning(column.classes or ())
     truth = scale.encode(column, "y")
-    if not scale.ordered:
-        raise InputError(
-            f"The order of {listing(scale.labels)} is unknown. Give labels=[lowest, ..., highest]."
-        )
+    if not scale.ordered and len(scale.labels) > 2:
+        raise InputError(f"The order of {listing(scale.labels)} is unknown. Give labels=[lowest, ..., highest].")
     if (rows := np.shape(X)[0]) != len(truth):
         raise InputError(f"X has {rows:,} rows and y has {len(truth):,}. Give one target a row.")
-    fingerprints(None, target, ids)  # refuses bad IDs now, and not after the training
+    beside = _beside(X, len(truth), ids, groups, slices)
     splitter, splits = _split(cv, X, truth, groups)
     seed = _run_seed(estimator, seed)
     last, *seeds = np.random.SeedSequence(seed).generate_state(len(splits) + 1).tolist()
@@ -80,29 +83,24 @@ def track_cv(
 
     store = Store()
     with active_or_new_run(store) as run:
-        jobs = (
-            delayed(fit_and_predict)(estimator, X, y_fit, *job, scale)
-            for job in zip(splits, seeds, strict=True)
-        )
+        jobs = (delayed(fit_and_predict)(estimator, X, y_fit, *job, scale) for job in zip(splits, seeds, strict=True))
         done = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
         folds = [
             Rows.of(scale, truth=truth[test], target=scale.grades[truth[test]], **forms)
-            for forms, (_, test) in zip(
-                progress(done, "Folds", len(splits), always=show_progress), splits, strict=True
-            )
+            for forms, (_, test) in zip(progress(done, "Folds", len(splits), always=show_progress), splits, strict=True)
         ]
-        scores = {
-            key: [METRICS[name](fold)[0] for fold in folds]
-            for key, name in (("kappa", "kappa"), ("loss", loss))
-        }
-        log_folds(scores, splits=splits, y=target, ids=ids, loss=loss)
+        scores = {key: [METRICS[name](fold)[0] for fold in folds] for key, name in (("kappa", "kappa"), ("loss", loss))}
+        # A metric that is undefined in one fold can still be judged from the pooled predictions.
+        if defined := {key: values for key, values in scores.items() if np.isfinite(values).all() or not predictions}:
+            log_folds(defined, splits=splits, y=target, ids=ids, loss=loss)
+        if predictions:
+            table = _out_of_fold(folds, splits, beside)
+            log_predictions(table, labels=scale.labels, slices=list(slices), loss=loss)
         model = fit(estimator, X, y_fit, last)
         parameters = _parameters(estimator) | {"cv": splitter, "seed": str(seed)}
         with store.session(patient=True), TemporaryDirectory() as folder:
             # `mlflow run` has logged its own parameters, and none may be logged twice.
-            store.log(
-                run.info.run_id, parameters={k: v for k, v in parameters.items() if k not in run.data.params}
-            )
+            store.log(run.info.run_id, parameters={k: v for k, v in parameters.items() if k not in run.data.params})
             _save_artifacts(Path(folder), model, folds, scale)
             store.artifacts(run).log_artifacts(folder)
     return TrackedRun(run.info.run_id, pd.DataFrame({"fold": range(len(folds)), **scores}), model)
@@ -113,9 +111,7 @@ def _check_loss(loss: str, estimator: Any) -> str:
     if name not in LOSSES:
         raise InputError(f"There is no loss '{loss}'. Use one of: {listing(LOSSES)}.")
     if METRICS[name].needs == "probabilities" and not hasattr(estimator, "predict_proba"):
-        raise InputError(
-            f"{name} needs probabilities, and the estimator has no predict_proba. Use loss='mse'."
-        )
+        raise InputError(f"{name} needs probabilities, and the estimator has no predict_proba. Use loss='mse'.")
     return name
 
 
@@ -130,9 +126,43 @@ def _split(cv: Any, X: Any, truth: Array, groups: Any) -> tuple[str, list[tuple[
     if len(splits) < 2:
         raise InputError("cv gives fewer than two folds. Give two or more.")
     described = isinstance(cv, int) or hasattr(cv, "get_n_splits")
-    return " ".join(repr(splitter).split())[:500] if described else "given splits", as_splits(
-        splits, len(truth)
-    )
+    return " ".join(repr(splitter).split())[:500] if described else "given splits", as_splits(splits, len(truth))
+
+
+def _beside(X: Any, rows: int, ids: Any, groups: Any, slices: Sequence[str] | Mapping[str, Any]) -> pd.DataFrame:
+    """What is logged beside each prediction. Mistakes in it are refused now, and not after the training."""
+    if not isinstance(slices, Mapping):
+        if missing := [name for name in slices if name not in getattr(X, "columns", ())]:
+            raise InputError(
+                f"X has no column '{missing[0]}'. Give slices=['column', ...] or slices={{'name': values}}."
+            )
+        slices = {name: X[name] for name in slices}
+    given = {
+        name: columns.as_series(x, name) for name, x in {**slices, "id": ids, "group": groups}.items() if x is not None
+    }
+    if wrong := [name for name, values in given.items() if len(values) != rows]:
+        raise InputError(f"{wrong[0]} does not have {rows:,} values. Give one a row.")
+    if ids is not None and len(np.unique(read_ids(given["id"], "ids").keys)) < rows:
+        raise InputError("The ids repeat. Give each row its own; patients or users go in groups=.")
+    return pd.DataFrame(given, index=range(rows))
+
+
+def _out_of_fold(folds: list[Rows], splits: Splits, beside: pd.DataFrame) -> pd.DataFrame:
+    design, labels = design_of(splits), np.array(folds[0].scale.labels)
+    parts = []
+    for number, (rows, (_, test)) in enumerate(zip(folds, splits, strict=True)):
+        repeat, fold = divmod(number, design.folds or 1)
+        chances = {f"proba_{label}": column for label, column in zip(labels, rows.probabilities.T, strict=False)}
+        predicted = {
+            "y_true": labels[rows.truth],
+            "y_pred": labels[rows.label],
+            "y_score": rows.score,
+            **chances,
+        }
+        parts.append(beside.iloc[test].assign(repeat=repeat, fold=fold, **predicted))
+    # In the data's order within each repeat, so that rows without IDs still pair.
+    table = pd.concat(parts).sort_index(kind="stable").sort_values("repeat", kind="stable")
+    return table if design.repeats > 1 else table.drop(columns="repeat")
 
 
 def _run_seed(estimator: Any, seed: int | None) -> int:
@@ -145,9 +175,7 @@ def _parameters(estimator: Any) -> dict[str, str]:
     shown = {"estimator": type(estimator).__name__}
     for name, value in estimator.get_params().items():
         if not name.endswith(("random_state", "steps", "transformers", "n_jobs")):
-            named = (
-                type(value).__name__ if hasattr(value, "get_params") else getattr(value, "__name__", value)
-            )
+            named = type(value).__name__ if hasattr(value, "get_params") else getattr(value, "__name__", value)
             shown[re.sub(r"[^\w.-]", "_", name)[-250:]] = without_credentials(str(named))[:500]
     return shown
 
@@ -161,6 +189,4 @@ def _save_artifacts(folder: Path, model: Any, folds: list[Rows], scale: Scale) -
     )
     table = np.sum([kappa.observed(fold.truth, fold.label, len(scale.labels)) for fold in folds], axis=0)
     (folder / names.PLOTS_FOLDER).mkdir()
-    (folder / names.PLOTS_FOLDER / "kappa_matrices.png").write_bytes(
-        to_png(kappa_matrices(table, scale.labels))
-    )
+    (folder / names.PLOTS_FOLDER / "kappa_matrices.png").write_bytes(to_png(kappa_matrices(table, scale.labels)))

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from comparator import names
 from comparator.core.design import Design
 from comparator.core.folds import Fold, FoldScores, arrange
 from comparator.core.metric_names import Wanted, stem
 from comparator.errors import InputError
+from comparator.options import items
 from comparator.sources.request import Request
 from comparator.sources.score_table import score_layout
 from comparator.sources.table import Table, number
 from comparator.store import Store
+from comparator.tracking.artifact import to_parquet_table
 from comparator.tracking.run import training_run
 from comparator.tracking.splits import as_splits, design_of, fingerprints
 
@@ -44,9 +49,7 @@ def log_folds(
     listed = None if splits is None else as_splits(splits, min(rows, default=None))
     claims = [stated, listed and design_of(listed), *(each.design for each in arranged.values())]
     known = [claim for claim in claims if claim]
-    counts = {len(each.values) for each in arranged.values()} | {
-        c.folds * c.repeats for c in known if c.folds
-    }
+    counts = {len(each.values) for each in arranged.values()} | {c.folds * c.repeats for c in known if c.folds}
     if len(counts) != 1 or not all(known[0].agrees_with(claim) for claim in known):
         raise InputError(
             f"The scores, splits and design disagree (counts {sorted(counts)}, "
@@ -62,9 +65,7 @@ def log_folds(
     store = Store()
     run = training_run(store, run_id)
     if again := [key for key in arranged if key in run.data.metrics]:
-        raise InputError(
-            f"This run already has {again[0]}. Log its folds once, and epochs under another key."
-        )
+        raise InputError(f"This run already has {again[0]}. Log its folds once, and epochs under another key.")
     earlier = run.data.tags.get(names.METRICS_TAG, "").split(",")
     tags[names.METRICS_TAG] = ",".join(filter(None, [*earlier, *arranged]))
     metrics = [(key, value, fold) for key, each in arranged.items() for fold, value in enumerate(each.values)]
@@ -73,27 +74,47 @@ def log_folds(
         store.log(run.info.run_id, metrics=metrics, tags=tags | {names.FORMAT_TAG: str(names.FORMAT_VERSION)})
 
 
-def _arrange(
-    scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Design | None
-) -> dict[str, FoldScores]:
+def log_predictions(
+    predictions: pd.DataFrame | Mapping[str, Any],
+    *,
+    labels: Sequence[object] | None = None,
+    slices: Sequence[str] = (),
+    design: str | None = None,
+    loss: str | None = None,
+    run_id: str | None = None,
+) -> None:
+    """Log out-of-fold or holdout predictions to the active run.
+
+    The columns are `y_true` with `y_pred`, `y_score` or `proba_<label>`; `id`; and optionally `fold`,
+    `repeat` and `group`. No other column is stored, unless `slices` names it.
+    """
+    store = Store()
+    run = training_run(store, run_id)
+    if names.PREDICTIONS_TAG in run.data.tags:
+        raise InputError("This run already has predictions. Log all folds in one call, with a fold column.")
+    design = design or run.data.tags.get(names.DESIGN_TAG)
+    table = to_parquet_table(predictions, labels, items(slices), Design.parse(design) if design else None)
+    tags = {names.PREDICTIONS_TAG: names.PREDICTIONS_FILE, names.FORMAT_TAG: str(names.FORMAT_VERSION)}
+    tags |= {names.LOSS_TAG: stem(loss)} if loss else {}
+    tags |= {names.DESIGN_TAG: design} if design else {}
+    with store.session(patient=True), TemporaryDirectory() as folder:
+        pq.write_table(table, Path(folder, names.PREDICTIONS_FILE))
+        store.artifacts(run).log_artifacts(folder)
+        store.log(run.info.run_id, tags=tags)
+
+
+def _arrange(scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Design | None) -> dict[str, FoldScores]:
     if isinstance(scores, pd.DataFrame):
-        table = (
-            scores
-            if "fold" in [*scores.columns, *scores.index.names]
-            else scores.assign(fold=range(len(scores)))
-        )
+        table = scores if "fold" in [*scores.columns, *scores.index.names] else scores.assign(fold=range(len(scores)))
         layout = score_layout(Table.of(table, "scores"), None, Request((Wanted("score", True),)))
         listed = layout.load(layout.keys)
     elif isinstance(scores, Mapping) and scores and all(np.iterable(values) for values in scores.values()):
         listed = {
-            key: [(Fold(fold), number(v, key)) for fold, v in enumerate(values)]
-            for key, values in scores.items()
+            key: [(Fold(fold), number(v, key)) for fold, v in enumerate(values)] for key, values in scores.items()
         }
     else:
         raise InputError('The scores are not lists by metric. Give them as {"kappa": [0.71, 0.74, ...]}.')
     for key, values in listed.items():
         if not (values and re.fullmatch(r"[\w][\w/. -]{0,200}", key)):
-            raise InputError(
-                f"'{key}' has no scores, or is no key for MLflow. Use letters, digits and _ / . -"
-            )
+            raise InputError(f"'{key}' has no scores, or is no key for MLflow. Use letters, digits and _ / . -")
     return {key: arrange(key, values, design) for key, values in listed.items()}

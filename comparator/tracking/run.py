@@ -15,9 +15,7 @@ def training_run(store: Store, run_id: str | None) -> Run:
     active = mlflow.active_run()
     run_id = run_id or (active.info.run_id if active else os.environ.get("MLFLOW_RUN_ID"))
     if not run_id:
-        raise InputError(
-            "There is no active run. Call this inside `with mlflow.start_run():`, or give run_id."
-        )
+        raise InputError("There is no active run. Call this inside `with mlflow.start_run():`, or give run_id.")
     with store.session():
         return store.client.get_run(run_id)
 

@@ -10,7 +10,7 @@ from comparator.core.arrays import Array
 from comparator.core.design import Design
 from comparator.errors import InputError
 from comparator.sources import columns
-from comparator.sources.ids import read_ids
+from comparator.sources.ids import spellings
 
 Splits = list[tuple[Array, Array]]
 
@@ -21,9 +21,7 @@ def as_splits(splits: Iterable[Any], rows: int | None) -> Splits:
     except (TypeError, ValueError):
         listed = []
     if not listed or not all(
-        len(part) and part.min() >= 0 and (rows is None or part.max() < rows)
-        for pair in listed
-        for part in pair
+        len(part) and part.min() >= 0 and (rows is None or part.max() < rows) for pair in listed for part in pair
     ):
         raise InputError(
             "The splits are not pairs of training and test positions within the target, or are used up. "
@@ -45,9 +43,7 @@ def design_of(splits: Splits) -> Design:
     tested = np.cumsum([len(test) for test in tests])
     folds = int(np.searchsorted(tested, len(np.unique(np.concatenate(tests))))) + 1
     repeats = [np.concatenate(tests[start : start + folds]) for start in range(0, len(tests), folds)]
-    if len(tests) % folds == 0 and all(
-        len(np.unique(r)) == len(r) == len(repeats[0]) >= rows for r in repeats
-    ):
+    if len(tests) % folds == 0 and all(len(np.unique(r)) == len(r) == len(repeats[0]) >= rows for r in repeats):
         return Design.grid(len(repeats), folds)
     share = np.mean([len(test) / (len(train) + len(test)) for train, test in splits])
     return Design("shuffle", len(splits), test_fraction=max(round(float(share), 6), 1e-6))
@@ -59,13 +55,11 @@ def fingerprints(splits: Splits | None, y: Any, ids: Any) -> dict[str, str]:
     target = None if y is None else columns.labels(columns.as_series(y, "y"), "y")
     orders: dict[str, Array | None] = {"": None}
     if ids is not None:
-        read = read_ids(columns.as_series(ids, "ids"), "ids")
+        read = spellings(columns.as_series(ids, "ids"), "ids")
         if target is not None and len(read) != len(target.values):
-            raise InputError(
-                f"There are {len(read):,} ids and {len(target.values):,} targets. Give one each a row."
-            )
-        orders["_by_id"] = order = np.argsort(read, kind="stable")
-        prints["rows"] = _digest("\n".join(map(str, read[order].tolist())).encode())
+            raise InputError(f"There are {len(read):,} ids and {len(target.values):,} targets. Give one each a row.")
+        orders["_by_id"] = np.array(sorted(range(len(read)), key=read.__getitem__))
+        prints["rows"] = _digest("\n".join(sorted(read)).encode())
     for suffix, by in orders.items():
         if target is not None:
             values = (target.values if by is None else target.values[by]).astype("<f8") + 0.0

@@ -42,8 +42,7 @@ def test_each_design_has_its_own_variance(design, added):
 @pytest.mark.parametrize("rule", ["calibrated", "classic"])
 def test_four_outcomes(mean, margin, outcome, rule):
     assert (
-        with_changes(mean + np.linspace(-0.002, 0.002, 8), margin=margin, design="kfold", rule=rule).outcome
-        == outcome
+        with_changes(mean + np.linspace(-0.002, 0.002, 8), margin=margin, design="kfold", rule=rule).outcome == outcome
     )
 
 
@@ -89,9 +88,7 @@ def test_the_repeats_that_are_advised_would_settle_it():
     assert advice.code == "inconclusive"
     assert "p = 0.0625" in advice.message
     assert "2x5 folds would settle it" in advice.message
-    assert (
-        with_changes(0.018 + 0.01 * stats.zscore(np.arange(10.0), ddof=1), design="2x5").outcome == "better"
-    )
+    assert with_changes(0.018 + 0.01 * stats.zscore(np.arange(10.0), ddof=1), design="2x5").outcome == "better"
 
 
 def test_no_repeats_are_advised_where_none_would_help():

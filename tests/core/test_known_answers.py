@@ -95,9 +95,7 @@ def test_equal_differences_are_left_to_the_exact_test(folds, margin, outcome):
 )
 def test_quadratic_kappa(truth, predicted, expected):
     classes = len(Scale.spanning(truth + predicted).labels)
-    assert kappa.kappa(kappa.observed(np.array(truth), np.array(predicted), classes)) == pytest.approx(
-        expected
-    )
+    assert kappa.kappa(kappa.observed(np.array(truth), np.array(predicted), classes)) == pytest.approx(expected)
 
 
 def test_a_nan_score_is_an_error():

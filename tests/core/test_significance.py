@@ -27,9 +27,7 @@ def test_exact_tests_match_enumeration_through_ties_and_rounding(hundredths):
     ranks = [Fraction(rank) for rank in stats.rankdata(np.abs(changes))]
     verdict = comparator.compare(table(kappa=baseline / 100), table(kappa=candidate / 100), design="kfold")
     assert verdict.primary.p_values.wilcoxon == pytest.approx(enumerated(ranks, signs))
-    assert verdict.primary.p_values.permutation == pytest.approx(
-        enumerated([Fraction(abs(c)) for c in changes], signs)
-    )
+    assert verdict.primary.p_values.permutation == pytest.approx(enumerated([Fraction(abs(c)) for c in changes], signs))
 
 
 def test_forty_folds_are_exact():

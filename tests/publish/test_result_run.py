@@ -36,9 +36,7 @@ def test_the_verdict_is_a_run_of_its_own(any_lab, command, tmp_path):
         candidate,
     ]
     assert run.data.metrics["kappa.difference_low"] == pytest.approx(-0.009630, abs=1e-6)
-    assert all(
-        part in tags["mlflow.note.content"] for part in ("INCONCLUSIVE", baseline, candidate, "decision.png")
-    )
+    assert all(part in tags["mlflow.note.content"] for part in ("INCONCLUSIVE", baseline, candidate, "decision.png"))
     assert f"runs/{run.info.run_id}/artifacts/report.html" in err
     assert printed["parameters"] == {"depth": ["3", "5"]}
     jsonschema.validate(printed, json.loads((ROOT / "docs/schemas/verdict.json").read_text()))
@@ -53,9 +51,7 @@ def test_the_verdict_is_a_run_of_its_own(any_lab, command, tmp_path):
 
 def test_the_printed_command_repeats_the_verdict(lab, command):
     sides = lab.run(V12), lab.run(V13)
-    first = command(
-        "compare", *sides, "--metric", "loss", "--margin", "0.1", "--design", "kfold", "--format", "json"
-    )
+    first = command("compare", *sides, "--metric", "loss", "--margin", "0.1", "--design", "kfold", "--format", "json")
     again = command(*shlex.split(json.loads(first.out)["command"])[1:], "--format", "json")
     assert json.loads(again.out) == json.loads(first.out)
 
@@ -92,9 +88,7 @@ def test_a_training_run_that_calls_us_keeps_its_name(lab, monkeypatch):
 
 def test_under_mlflow_run_that_run_is_the_verdict(lab):
     baseline, candidate = lab.run(FAR_BETTER, name="it's old"), lab.run(V12, name="new")
-    done = mlflow_run(
-        "compare", lab, baseline="it's old", candidate=candidate, margin=0.01, metric="kappa,loss"
-    )
+    done = mlflow_run("compare", lab, baseline="it's old", candidate=candidate, margin=0.01, metric="kappa,loss")
     assert done.returncode == 0, done.stderr
     (run,) = lab.verdicts()
     assert (run.info.run_name, run.info.status, len(lab.runs())) == ("worse: new vs it's old", "FINISHED", 3)

@@ -27,9 +27,7 @@ def shuffled(items):
 def children(lab, describe, parent=None, folds=FOLDS):
     parent = parent or lab.run()
     for fold, (kappa, loss) in shuffled(folds):
-        lab.run(
-            {"val_qwk": [kappa], "val_loss": [loss], "train_loss": [0.1]}, parent=parent, **describe(fold)
-        )
+        lab.run({"val_qwk": [kappa], "val_loss": [loss], "train_loss": [0.1]}, parent=parent, **describe(fold))
     return parent
 
 
@@ -37,9 +35,7 @@ def children(lab, describe, parent=None, folds=FOLDS):
 @pytest.mark.parametrize("key", ["{}", "fold_{}", "{}_fold", "cv_fold_{}", "CV/{}", "Fold {}"])
 def test_step_is_the_fold(lab, key, first):
     points = [(key.format(name), v, first + n) for name in V13 for n, v in enumerate(V13[name])]
-    verdict = against_v12(
-        lab, lab.run(points=[*shuffled(points), ("kappa_mean", MEAN, 0), ("kappa_std", 0.01, 0)])
-    )
+    verdict = against_v12(lab, lab.run(points=[*shuffled(points), ("kappa_mean", MEAN, 0), ("kappa_std", 0.01, 0)]))
     assert scores_of(verdict) == V13
     assert (verdict.candidate.layout, verdict.candidate.keys["kappa"]) == (
         "step is the fold",
@@ -68,9 +64,7 @@ def test_fold_in_the_key(lab, kappa, loss, first):
     ]
     for fold, values in FOLDS:
         keys = (kappa, loss, "fold{}_train_loss", "fold{}_training_kappa", "fold{}_best_iter")
-        points += [
-            (key.format(fold + first), v, 0) for key, v in zip(keys, (*values, 0.1, 0.99, 70), strict=True)
-        ]
+        points += [(key.format(fold + first), v, 0) for key, v in zip(keys, (*values, 0.1, 0.99, 70), strict=True)]
     assert scores_of(against_v12(lab, lab.run(points=shuffled(points)))) == V13
 
 
@@ -164,9 +158,7 @@ def test_sibling_runs(any_lab):
         against_v12(any_lab, "search:run_group is a")
 
 
-@pytest.mark.parametrize(
-    "path", ["folds.json", "cv/cv_folds.json", "fold_scores.csv", "metrics/fold_scores.csv"]
-)
+@pytest.mark.parametrize("path", ["folds.json", "cv/cv_folds.json", "fold_scores.csv", "metrics/fold_scores.csv"])
 def test_table_artifacts(any_lab, path):
     run = any_lab.run({"kappa": [MEAN]})
     if path.endswith("json"):
@@ -205,9 +197,7 @@ def test_a_stated_design_does_not_turn_epochs_into_folds(lab):
 
 
 def test_a_matching_fold_count_makes_steps_folds(lab):
-    run = lab.run(
-        {"val_qwk": KAPPA, "val_loss": LOSS, "train_loss": LOSS}, params={"n_folds": 5, "epochs": 30}
-    )
+    run = lab.run({"val_qwk": KAPPA, "val_loss": LOSS, "train_loss": LOSS}, params={"n_folds": 5, "epochs": 30})
     assert scores_of(against_v12(lab, run)) == V13
 
 

@@ -122,8 +122,6 @@ def test_a_fold_is_found_beside_any_text(text, number, spelling):
     assert isinstance(label_of(text), int | str | None)
 
 
-@pytest.mark.parametrize(
-    "key", ["manifold_3", "scaffold2_kappa", "5fold_kappa", "cv_folds_scored", "f1", "step_3"]
-)
+@pytest.mark.parametrize("key", ["manifold_3", "scaffold2_kappa", "5fold_kappa", "cv_folds_scored", "f1", "step_3"])
 def test_lookalikes_are_not_folds(key):
     assert split_name(key)[0] == Fold()

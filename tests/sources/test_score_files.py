@@ -43,9 +43,7 @@ def read(content, name="scores.csv", **options):
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_verdict(content):
-    assert read(content).to_dict() == read(CLEAN).to_dict() | {
-        "candidate": read(content).to_dict()["candidate"]
-    }
+    assert read(content).to_dict() == read(CLEAN).to_dict() | {"candidate": read(content).to_dict()["candidate"]}
     assert scores_of(read(content)) == V13
 
 
@@ -110,9 +108,7 @@ def test_a_long_file_needs_a_pick():
 def test_a_column_a_model():
     table(old_kappa=V12["kappa"], new_kappa=V13["kappa"], ridge=V13["kappa"]).to_csv("wide.csv", index=False)
     assert scores_of(comparator.compare("wide.csv#old", "wide.csv#new")) == {"kappa": V13["kappa"]}
-    assert scores_of(comparator.compare("wide.csv#old", "wide.csv#ridge", metrics="kappa")) == {
-        "kappa": V13["kappa"]
-    }
+    assert scores_of(comparator.compare("wide.csv#old", "wide.csv#ridge", metrics="kappa")) == {"kappa": V13["kappa"]}
 
 
 def test_repeats_and_rounds_reveal_the_design():

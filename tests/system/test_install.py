@@ -20,9 +20,7 @@ def succeed(*command, **options):
 def repository(tmp_path):
     """The working tree as a git repository of its own."""
     folder = tmp_path / "project.git"
-    for name in succeed(
-        "git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT
-    ).splitlines():
+    for name in succeed("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
         if (ROOT / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)

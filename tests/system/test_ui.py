@@ -21,9 +21,7 @@ def page(server):
             args=["--disable-background-networking", "--disable-component-update", "--disable-sync"],
         )
         page = browser.new_page(viewport={"width": 1400, "height": 1000})
-        page.route(
-            lambda url: url.startswith("http") and not url.startswith(server), lambda route: route.abort()
-        )
+        page.route(lambda url: url.startswith("http") and not url.startswith(server), lambda route: route.abort())
         page.set_default_timeout(60_000)
         yield page
         browser.close()
@@ -32,16 +30,12 @@ def page(server):
 def test_the_run_shows_the_answer_and_leads_to_the_report(remote_lab, page):
     name = "<b>new</b> *v2* [a](b)"
     verdict = comparator.compare(remote_lab.run(V12, name="old"), remote_lab.run(FAR_BETTER, name=name))
-    page.goto(
-        f"{remote_lab.uri}/#/experiments/{remote_lab.experiment}/runs/{comparator.log_verdict(verdict)}"
-    )
+    page.goto(f"{remote_lab.uri}/#/experiments/{remote_lab.experiment}/runs/{comparator.log_verdict(verdict)}")
     page.get_by_text(f"{name} is better than old on kappa").wait_for()
     page.wait_for_function("document.querySelector('img[src*=decision]')?.naturalWidth > 0")
     assert verdict.baseline.run_id in page.get_by_role("link", name="baseline old").get_attribute("href")
 
-    page.goto(
-        f"{remote_lab.uri}/" + page.get_by_role("link", name="Report", exact=True).get_attribute("href")
-    )
+    page.goto(f"{remote_lab.uri}/" + page.get_by_role("link", name="Report", exact=True).get_attribute("href"))
     report = page.frame_locator("iframe")
     assert report.locator("h1").inner_text().split("\n") == ["BETTER", f"{name} is better than old on kappa."]
     assert report.locator("img").evaluate_all("all => all.map(image => image.naturalWidth > 0)") == [True] * 3

@@ -67,10 +67,7 @@ def test_fingerprints_that_differ_cannot_be_overridden(lab, other, message):
 def test_with_ids_the_order_of_the_rows_does_not_matter(lab):
     ids = np.array([f"row-{n}" for n in range(150)])
     backwards = logged(V13, splits=[(149 - a, 149 - b) for a, b in SPLITS], y=Y[::-1], ids=ids[::-1])
-    assert (
-        comparator.compare(logged(V12, splits=SPLITS, y=Y, ids=ids), backwards).design.pairing
-        == "fingerprints"
-    )
+    assert comparator.compare(logged(V12, splits=SPLITS, y=Y, ids=ids), backwards).design.pairing == "fingerprints"
 
 
 def test_different_losses_are_never_compared(lab):

@@ -1,0 +1,158 @@
+"""Predictions from a table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comparator import names
+from comparator.core.arrays import Array
+from comparator.core.evidence import Evidence, Side
+from comparator.core.findings import finding
+from comparator.core.folds import MAX_FOLDS, from_zero
+from comparator.core.metric_names import TRAINING, words
+from comparator.core.predictions import Predictions, in_order
+from comparator.core.scale import Column, Scale
+from comparator.errors import InputError
+from comparator.sources import columns
+from comparator.sources.fold_names import label_of
+from comparator.sources.ids import as_text, read_ids
+from comparator.sources.prediction_columns import Roles, find_roles, only
+from comparator.sources.request import Request
+from comparator.sources.table import Table
+from comparator.text import counted, listing
+
+
+def read_predictions(table: Table, side: Side, pick: str | None, request: Request) -> Evidence:
+    if table.metadata.get("format", 1) != names.FORMAT_VERSION:
+        raise InputError(f"{table.name} was written by a newer comparator. Upgrade comparator to read it.")
+    asked = request.slices
+    request = replace(request, slices=(*asked, *table.metadata.get("slices", ())))  # a slice has no other role
+    table, request = _chosen_rows(table, pick, request)
+    roles = find_roles(table, request)
+    used = roles.named
+
+    def subject(role: str) -> str:
+        return f"{used[role]} in {table.name}"
+
+    truth = columns.labels(table.columns[used["y_true"]], subject("y_true"))
+    _settle_unsure(table, roles, truth)
+    for role, name in (("fold", table.fold_column(request)), ("repeat", table.find("repeat", request))):
+        used |= {role: name} if name else {}
+    if seed := table.find("seed", request):
+        used["seed"] = seed
+    if "id" not in used and "group" in used and table.columns[used["group"]].is_unique:
+        used["id"] = used.pop("group")
+    cells = {role: table.columns[name] for role, name in used.items()}
+    fold, repeat = (
+        _numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
+    )
+    labels = request.labels or table.metadata.get("labels")
+    read = Predictions(
+        truth=truth,
+        position=np.arange(len(truth.values), dtype=np.int32),
+        predicted=columns.labels(cells["y_pred"], subject("y_pred")) if "y_pred" in cells else None,
+        score=columns.numbers(cells["y_score"], subject("y_score")) if "y_score" in cells else None,
+        probabilities=_probabilities(
+            table, list(roles.chances.values()) or [n for r, n in used.items() if r == "proba"]
+        ),
+        probability_classes=tuple(roles.chances),
+        ids=read_ids(cells["id"], subject("id")) if "id" in cells else None,
+        fold=fold,
+        repeat=repeat,
+        group=read_ids(cells["group"], subject("group")).keys if "group" in cells else None,
+        slices={name: _slice(table.columns[own]) for name in asked if (own := table.spelt(name))},
+        scale=Scale.stated(labels) if labels else None,
+        thresholds=request.thresholds,
+    )
+    if "seed" in cells and cells["seed"].nunique() > 1:
+        read = _with_seeds(read, _numbered(cells["seed"], subject("seed"), "seed"))
+    read = in_order(read, side.name, request.design)
+    keys = used | {f"proba_{label}": name for label, name in roles.chances.items()}
+    unused = [name for name in table.columns if name not in keys.values() and name not in read.slices]
+    return Evidence(
+        side=replace(side, layout=counted(len(read), "prediction"), keys=keys),
+        predictions=read,
+        passed_over=(*table.dropped, *(f"{name}: not used; --slice can." for name in unused)),
+        findings=tuple(finding("passed-over", f"{side.name}: {note}") for note in table.dropped),
+    )
+
+
+def _chosen_rows(table: Table, pick: str | None, request: Request) -> tuple[Table, Request]:
+    """One model's rows or column, and none that it trained on."""
+    if pick is not None and table.find("model", request) is None:
+        own = [name for name in table.columns if set(words(pick)) <= set(words(name))]
+        if len(own) != 1:
+            raise InputError(f"{table.name} has no one column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
+        whole = not columns.labels(table.columns[own[0]], own[0]).is_continuous
+        given = {role: held for role, held in request.columns.items() if role not in ("y_pred", "y_score")}
+        request = replace(request, columns=given | {"y_pred" if whole else "y_score": (own[0],)})
+    table = table.pick(pick, request)
+    split = table.find("split", request)
+    if split and split != table.fold_column(request) and table.spelt(split) not in map(table.spelt, request.slices):
+        codes, parts = table.columns[split].factorize()
+        training = np.array([bool(TRAINING.intersection(words(str(part)))) for part in parts] + [False])[codes]
+        if training.all():
+            raise InputError(f"{table.name} holds only training rows. Give predictions for rows held out.")
+        if training.any():
+            note = f"{counted(int(training.sum()), 'training row')} are left out."
+            table = replace(table.where(~training), dropped=(*table.dropped, note))
+    return table, request
+
+
+def _settle_unsure(table: Table, roles: Roles, truth: Column) -> None:
+    """A column such as `preds` holds labels if its values are whole, and otherwise scores."""
+    kinds: dict[str, list[str]] = {"y_pred": [], "y_score": []}
+    for name in roles.unsure:
+        continuous = columns.labels(table.columns[name], f"{name} in {table.name}").is_continuous
+        kinds["y_score" if continuous else "y_pred"].append(name)
+    if "proba" in roles.named and len(truth.classes or ()) != 2:  # one column cannot be the chances of many classes
+        kinds["y_score"].append(roles.named.pop("proba"))
+    for role, found in kinds.items():
+        if found and role not in roles.named:
+            roles.named[role] = only(table, role, found)
+
+
+def _numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
+    """Labels counted from zero, in their own order."""
+    codes, distinct = pd.factorize(series)
+    if len(distinct) > MAX_FOLDS:
+        raise InputError(f"{subject} has {len(distinct):,} values; the limit is {MAX_FOLDS:,}. Check that column.")
+    labels = [label_of(label) for label in distinct]
+    ordered = sorted({label for label in labels if label is not None}, key=lambda x: (isinstance(x, str), x))
+    if codes.min() < 0 or None in labels:
+        raise InputError(f"{subject} is empty in some rows. Fill in every row.")
+    numbered = role == "fold" and len(ordered) > 1 and any(isinstance(label, int) for label in ordered)
+    if numbered and from_zero(ordered) != tuple(range(len(ordered))):
+        raise InputError(f"{subject} holds {listing(ordered, 30)}. Give every fold, numbered from 0 or 1 without gaps.")
+    place = {label: index for index, label in enumerate(ordered)}
+    return np.array([place[label] for label in labels if label is not None], dtype=np.int32)[codes]
+
+
+def _with_seeds(read: Predictions, seeds: Array) -> Predictions:
+    """Seeds that each predict every row are repeats. A fresh seed for each fold tells nothing more."""
+    if read.repeat is not None or (
+        read.fold is not None and len(np.unique(seeds * read.folds + read.fold)) == read.folds
+    ):
+        return read
+    return replace(read, repeat=seeds)
+
+
+def _probabilities(table: Table, held: list[str]) -> Array | None:
+    if not held:
+        return None
+    chances = np.empty((len(table.columns[held[0]]), len(held)))
+    for place, name in enumerate(held):
+        chances[:, place] = columns.numbers(table.columns[name], f"{name} in {table.name}")
+    if chances.min() < 0 or chances.max() > 1 + 1e-6 or (len(held) > 1 and np.abs(chances.sum(1) - 1).max() > 0.03):
+        raise InputError(
+            f"{listing(held)} in {table.name} are not probabilities: each must be from 0 to 1, and a row's must "
+            "sum to 1. Convert them, or name a score with --column y_score=NAME."
+        )
+    return np.minimum(chances, 1, out=chances)
+
+
+def _slice(series: "pd.Series[Any]") -> Column:
+    codes, distinct = pd.factorize(as_text(series).fillna("").replace("", "(empty)"))
+    return columns.words_of(codes, list(distinct))
