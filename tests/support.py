@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
@@ -24,6 +25,16 @@ FAR_BETTER = {"kappa": [0.9565, 0.9581, 0.9306, 0.9251, 0.9954], "loss": [3.41, 
 def table(scores=None, **columns):
     frame = pd.DataFrame(scores or columns)
     return frame.assign(fold=range(len(frame)))
+
+
+def predictions(rows=600, errors=(0.8, 0.6), folds=5, seed=0):
+    """Out-of-fold grades from 0 to 3, one table for each size of error."""
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(0, 4, rows)
+    shared = pd.DataFrame({"id": np.arange(rows), "fold": np.arange(rows) % folds, "y_true": truth})
+    scores = [truth + rng.normal(0, error, rows) for error in errors]
+    tables = [shared.assign(y_pred=score.round().clip(0, 3).astype(int), y_score=score) for score in scores]
+    return [each if folds > 1 else each.drop(columns="fold") for each in tables]
 
 
 def codes(verdict):

@@ -41,6 +41,8 @@ def what_would_settle(primary: Comparison, study: Study, settings: Settings) -> 
     said, ways = [], []
     if primary.evidence == "folds" and 2.0 ** (1 - count) > settings.alpha:
         said.append(f"With {count} scores neither exact test can go below p = {2.0 ** (1 - count):g}.")
+    if (primary.p_values.row_permutation or 1) <= settings.alpha and count > 1 and not settings.margin:
+        said.append("These predictions do differ, but by no more than training again could change them.")
     if primary.detectable:
         said.append(f"The smallest gain that this evidence would reliably show is {primary.detectable:.2g}.")
     if primary.more_rows:

@@ -75,10 +75,8 @@ def sign_flip(differences: Floats, resamples: int, seed: int, tolerance: float =
     left, right = (np.sort(_signed_sums(half)) for half in np.array_split(np.sort(sizes), 2))
     beyond = (len(right) - np.searchsorted(right, reach - left)).sum()
     p = min(1.0, 2 * float(beyond) / 2 ** len(sizes))
-    if len(sizes) <= 12:
-        null = np.add.outer(left, right).ravel()
-    else:
-        null = rng.choice(left, 4096) + rng.choice(right, 4096)
+    few = len(sizes) <= 12
+    null = np.add.outer(left, right).ravel() if few else rng.choice(left, 4096) + rng.choice(right, 4096)
     return Permutation(p, "exact", null / len(differences))
 
 

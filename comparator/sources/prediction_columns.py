@@ -37,7 +37,8 @@ def holds_predictions(table: Table, request: Request) -> bool:
         return True
     parts = [set(words(name)) for name in table.columns]
     predicts = any((_PREDICTION | _CHANCE) & part or part == {"y", "score"} for part in parts)
-    return predicts and (any(_TRUTH & part for part in parts) or not any(map(is_metric, table.columns)))
+    has_truth, has_metrics = any(_TRUTH & part for part in parts), any(map(is_metric, table.columns))
+    return (has_truth or not has_metrics) if predicts else (has_truth and {"score"} in parts and not has_metrics)
 
 
 def find_roles(table: Table, request: Request) -> Roles:

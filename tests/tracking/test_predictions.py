@@ -1,0 +1,98 @@
+import json
+
+import mlflow
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import RepeatedKFold, ShuffleSplit
+
+import comparator
+from comparator import InputError
+from tests.support import codes, predictions, scores_of
+
+BASELINE, CANDIDATE = predictions(300)
+DIRECT = comparator.compare(BASELINE, CANDIDATE)
+X = pd.DataFrame({"weak": BASELINE.y_score, "strong": CANDIDATE.y_score, "site": BASELINE.id % 2})
+Y = BASELINE.y_true
+
+
+def logged(table, scores=None, **options):
+    with mlflow.start_run() as run:
+        if scores:
+            comparator.log_folds(scores, loss="mse")
+        if table is not None:
+            comparator.log_predictions(table, **options)
+    return run.info.run_id
+
+
+def stored(lab, run):
+    return pq.read_table(lab.client.download_artifacts(run, "predictions.parquet"))
+
+
+def test_only_the_standard_columns_and_named_slices_are_stored(any_lab):
+    run = logged(CANDIDATE.assign(income=1, site="a"), slices=["site"], labels=range(4))
+    table = stored(any_lab, run)
+    assert table.column_names == [*CANDIDATE, "site"]
+    assert json.loads(table.schema.metadata[b"comparator"]) == {"format": 1, "labels": [0, 1, 2, 3], "slices": ["site"]}
+    assert comparator.compare(logged(dict(BASELINE)), run).metrics == DIRECT.metrics
+
+
+def test_logged_scores_that_agree_leave_the_rows_to_decide(lab):
+    rounded = {name: [round(value, 4) for value in values] for name, values in scores_of(DIRECT).items()}
+    verdict = comparator.compare(logged(BASELINE, scores_of(DIRECT, "baseline")), logged(CANDIDATE, rounded))
+    assert (verdict.design.evidence, verdict.primary.difference) == ("rows", DIRECT.primary.difference)
+
+
+@pytest.mark.parametrize("table", [CANDIDATE.assign(y_pred=CANDIDATE.y_true), CANDIDATE.drop(columns="fold")])
+def test_logged_scores_that_disagree_are_what_is_judged(lab, table):
+    first = logged(BASELINE[list(table)], scores_of(DIRECT, "baseline"))
+    verdict = comparator.compare(first, logged(table, scores_of(DIRECT)))
+    assert (verdict.design.evidence, "predictions-disagree" in codes(verdict)) == ("folds", True)
+    assert verdict.primary.difference == DIRECT.primary.over_folds.difference
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (CANDIDATE.assign(id=1), {}),
+        (CANDIDATE, {"labels": [0, 1, 2]}),
+        (CANDIDATE, {"slices": ["age"]}),
+        ({"y_true": [1, 2], "y_pred": [1]}, {}),
+    ],
+)
+def test_mistakes_show_when_logging(lab, table, options):
+    with pytest.raises(InputError):
+        logged(table, **options)
+    assert lab.client.list_artifacts(lab.runs()[0].info.run_id) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "design"),
+    [
+        ({"ids": BASELINE.id}, "300 rows in 5 folds"),
+        ({"cv": RepeatedKFold(n_splits=3, n_repeats=2, random_state=0)}, "300 rows in 2x3 folds"),
+        ({"groups": BASELINE.id // 3}, "300 rows of 100 groups in 5 folds"),
+        ({"cv": ShuffleSplit(4, test_size=0.3, random_state=0), "ids": BASELINE.id}, "4 shuffled splits"),
+    ],
+)
+def test_track_cv_logs_predictions_that_reproduce_its_scores(lab, options, design):
+    first = comparator.track_cv(Ridge(), X[["weak"]], Y, **options)
+    second = comparator.track_cv(LogisticRegression(), X, Y, **options)
+    verdict = comparator.compare(first.run_id, second.run_id)
+    assert (str(verdict.design), verdict.design.basis) == (design, "recorded")
+    assert codes(verdict) <= {"p-values-too-small", "inconclusive"}
+
+
+def test_track_cv_logs_features_only_as_named_slices_and_can_opt_out(lab):
+    sliced = comparator.track_cv(Ridge(), X, Y, slices=["site"], ids=BASELINE.id[::-1]).run_id
+    assert set(stored(lab, sliced).column_names) == {"site", "id", "fold", "y_true", "y_pred", "y_score"}
+    plain = comparator.track_cv(Ridge(), X[["weak"]], Y).run_id
+    assert [part.rows for part in comparator.compare(plain, sliced, metrics="kappa", slices="site").slices] == [
+        150,
+        150,
+    ]
+
+    private = comparator.track_cv(Ridge(), X, Y, predictions=False).run_id
+    assert "predictions.parquet" not in [item.path for item in lab.client.list_artifacts(private)]
+    assert comparator.compare(plain, private).design.evidence == "folds"
