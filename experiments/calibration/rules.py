@@ -10,7 +10,7 @@ from comparator.core.arrays import Array
 from experiments.calibration.simulate import generator, simulate
 from experiments.calibration.worlds import World
 
-METRICS = ["kappa", "log_loss", "auc"]
+METRICS = ["kappa", "log_loss", "auc", "mse"]
 RULES = ["comparator", "higher mean", "intervals apart", "Wilcoxon", "permutation", "corrected t", "row bootstrap"]
 _DRAWS = 100
 
@@ -57,5 +57,6 @@ def _resampled(table: pd.DataFrame, times: Array) -> Array:
                 sum((ups * below[:, edge]).sum(1) for edge in edges) / np.maximum(2 * ups.sum(1) * downs.sum(1), 1)
             )
         tables = (times @ cells).reshape(-1, classes, classes)
-        values.append([kappa.kappa(tables), times @ losses / times.sum(1), np.mean(aucs, 0)])
+        squares = (part["y_score"].to_numpy() - truth) ** 2
+        values.append([kappa.kappa(tables), times @ losses / times.sum(1), np.mean(aucs, 0), times @ squares / times.sum(1)])
     return np.asarray(np.mean(values, 0))

@@ -22,10 +22,13 @@ _WEIGHT = 0.4
 class Ridge:
     """In closed form, since the study fits it a million times."""
 
+    def __init__(self, penalty_per_row: float) -> None:
+        self.penalty_per_row = penalty_per_row
+
     def fit(self, X: Array, y: Array) -> "Ridge":
         self.centre, self.level = X.mean(0), y.mean()
         centred = X - self.centre
-        self.weights = np.linalg.solve(centred.T @ centred + np.eye(X.shape[1]), centred.T @ y)
+        self.weights = np.linalg.solve(centred.T @ centred + (1 + self.penalty_per_row * len(y)) * np.eye(X.shape[1]), centred.T @ y)
         return self
 
     def predict(self, X: Array) -> Any:
@@ -33,8 +36,8 @@ class Ridge:
 
 
 def _learner(name: str, seed: int) -> Any:
-    if name == "linear":
-        return Ridge()
+    if name in ("linear", "shrunk"):
+        return Ridge(2.0 if name == "shrunk" else 0.0)  # shrunk to a third, so badly underfitted
     if name == "tree":
         return DecisionTreeRegressor(max_depth=6, min_samples_leaf=15, random_state=seed)
     if name == "forest":
@@ -65,9 +68,10 @@ def simulate(world: World, rng: np.random.Generator, gains: list[float] | None =
         return own if world.group_size == 1 else (own + rng.normal(size=(group[-1] + 1, columns))[group]) / 2**0.5
 
     shared = draw(0 if world.contrast == "no signal" else world.useful + world.junk * (world.contrast == "seeds"))
+    shared = np.hstack([shared, draw(world.shared_junk)])
     own = [draw({"features": world.useful, "seeds": 0}.get(world.contrast, world.junk)) for _ in gains]
     extra = [draw(1 if any(gains) else 0) for _ in gains]
-    useful = np.hstack([shared[:, : world.useful], *(own if world.contrast == "features" else [])])
+    useful = np.hstack([shared[:, : world.useful * (world.contrast != "no signal")], *(own if world.contrast == "features" else [])])
     latent = _WEIGHT * useful.sum(1) + world.noise * draw(1)[:, 0]
     latent += sum(gain * column.sum(1) for gain, column in zip(gains, extra, strict=True))
     spread = (_WEIGHT**2 * useful.shape[1] + world.noise**2 + sum(gain**2 for gain in gains)) ** 0.5

@@ -23,16 +23,18 @@ class World:
     gain: float = 0.0  # the weight of a feature that only the candidate has
     useful: int = 3
     junk: int = 8
+    shared_junk: int = 0
     noise: float = 1.0
 
     @property
     def trials(self) -> int:
         if self.gain:
             return 300
-        return 1000 if self.learner in ("linear", "tree") else 400
+        return 1000 if self.learner in ("linear", "shrunk", "tree") else 400
 
     def __str__(self) -> str:
         extras = ["1% class"] * self.rare + [f"groups of {self.group_size}"] * (self.group_size > 1)
+        extras += ["weak signal"] * (self.noise > 2) + ["shared junk"] * bool(self.shared_junk)
         extras += [f"gain {self.gain:g}"] * bool(self.gain)
         return ", ".join([self.contrast, self.learner, f"{self.rows:,} rows", self.design.removeprefix("1x"), *extras])
 
@@ -53,6 +55,14 @@ DEVELOPMENT = [
     _other_task("no signal", "linear", 400, "5x5"),
     _other_task("junk", "linear", 1500, rare=True),
     _other_task("junk", "linear", 600, group_size=10),
+    _other_task("no signal", "linear", 500, "1x10", junk=3, shared_junk=15),
+    _other_task("junk", "linear", 1500, "1x10", noise=4.0, junk=40),
+    _other_task("features", "linear", 400, "5x5", noise=2.5),
+    _other_task("features", "shrunk", 600, "1x10"),
+    _other_task("features", "shrunk", 400, "5x5", noise=0.7),
+    _other_task("junk", "shrunk", 400, "5x5"),
+    _other_task("features", "tree", 600, noise=0.5),
+    _other_task("features", "tree", 400, "5x2", noise=0.5),
     _other_task("features", "tree", 600),
     _other_task("junk", "tree", 500, "5x5"),
     _other_task("seeds", "network", 3000, "1x4"),
@@ -86,6 +96,9 @@ REPORTED = [
     World("junk", "linear", 1000, group_size=5),
     World("features", "linear", 1000, "holdout"),
     World("features", "linear", 1000, "holdout", group_size=20),
+    World("junk", "linear", 1000, noise=3.0, junk=25, shared_junk=10),
+    World("features", "shrunk", 1000),
+    World("features", "shrunk", 500, "5x5"),
     World("features", "tree", 1000),
     World("junk", "tree", 500, "5x5"),
     World("no signal", "tree", 500, "1x10"),
