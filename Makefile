@@ -19,7 +19,7 @@ lint: $(VENV)/.dev
 
 # Needs git, chromium, PostgreSQL and actionlint; .ci/run installs them.
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest -q -n 2 -m slow
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow
 
 # Needs conda on PATH, or CONDA_EXE.
 test-conda: $(VENV)/.test

@@ -3,43 +3,43 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from comparator.errors import InputError, StoreError
+from comparator.errors import InputError as InputError
+from comparator.errors import StoreError as StoreError
 
 if TYPE_CHECKING:
-    from comparator.api import compare, inspect, load_verdict, log_verdict
-    from comparator.core.own_metric import OwnMetric
-    from comparator.results import Verdict
-    from comparator.tracking.cross_validation import track_cv
-    from comparator.tracking.helpers import log_folds, log_predictions
+    from comparator.api.comparing import compare as compare
+    from comparator.api.comparing import inspect as inspect
+    from comparator.api.gating import gate as gate
+    from comparator.api.gating import rollback as rollback
+    from comparator.api.stored import load_verdict as load_verdict
+    from comparator.api.stored import log_verdict as log_verdict
+    from comparator.core.own_metric import OwnMetric as OwnMetric
+    from comparator.results import Verdict as Verdict
+    from comparator.tracking.cross_validation import track_cv as track_cv
+    from comparator.tracking.helpers import log_folds as log_folds
+    from comparator.tracking.helpers import log_predictions as log_predictions
 
-__all__ = [
-    "InputError",
-    "OwnMetric",
-    "StoreError",
-    "Verdict",
-    "compare",
-    "inspect",
-    "load_verdict",
-    "log_folds",
-    "log_predictions",
-    "log_verdict",
-    "track_cv",
-]
 _HOMES = {
+    "compare": "api.comparing",
+    "inspect": "api.comparing",
+    "gate": "api.gating",
+    "rollback": "api.gating",
+    "load_verdict": "api.stored",
+    "log_verdict": "api.stored",
+    "log_folds": "tracking.helpers",
+    "log_predictions": "tracking.helpers",
+    "track_cv": "tracking.cross_validation",
     "OwnMetric": "core.own_metric",
     "Verdict": "results",
-    "log_predictions": "tracking.helpers",
-    "log_folds": "tracking.helpers",
-    "track_cv": "tracking.cross_validation",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `comparator --help` loads nothing heavy."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'comparator' has no attribute '{name}'")
-    return getattr(import_module(f"comparator.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"comparator.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return ["InputError", "StoreError", *_HOMES]

@@ -1,4 +1,4 @@
-"""The two ways a command can fail through no fault of ours."""
+"""The ways a command can fail through no fault of ours."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class StoreError(RuntimeError):
     """MLflow could not be reached, or refused a request."""
+
+
+class LacksEvidence(InputError):
+    """More must be known before anything can be decided. A gate exits 3 on it, not 2."""

@@ -16,12 +16,24 @@ MODEL_FOLDER = "model"
 OUTCOME_TAG = "comparator.outcome"
 BASELINE_TAG = "comparator.baseline"
 CANDIDATE_TAG = "comparator.candidate"
+GATE_TAG = "comparator.gate"
+RESULT_TAG = "comparator.result"  # the path of the run's JSON document
+SOURCE = "comparator"  # the source name of every run that we make
+ENTRY_POINTS = ("compare", "gate", "rank")
+JUNIT_FILE = "gate.xml"
+ADMISSION_FILE = "admission.json"
 VERDICT_FILE = "verdict.json"
 REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
 PLOTS_FOLDER = "plots"
 
+# On a model version
+VERDICT_TAG = "comparator.verdict"
+REPLACED_TAG = "comparator.replaced"
+ROLLED_BACK_TAG = "comparator.rolled_back_to"
+
 # MLflow's own
+SOURCE_TAG = "mlflow.source.name"
 PARENT_TAG = "mlflow.parentRunId"
 DESCRIPTION_TAG = "mlflow.note.content"
 RUN_NAME_TAG = "mlflow.runName"

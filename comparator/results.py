@@ -1,26 +1,50 @@
 """Results as users hold them: they draw themselves, and go to and from JSON."""
 
 import json
+import re
+from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from comparator import names
 from comparator.core import verdict
+from comparator.core.document import Document
+from comparator.core.evidence import Side
 from comparator.errors import InputError
+from comparator.report.gate_page import admission_page
+from comparator.report.junit import to_junit
 from comparator.report.page import Page, Plot
 from comparator.report.verdict_page import verdict_page
 
 SCHEMA_VERSION = 1
 
 
-class Result(verdict.Document):
-    json_file: str
+class Result(Document, ABC):
+    json_file: ClassVar[str]
+    stored_as: ClassVar[type]  # the core's dataclass, which gives the JSON its shape
 
-    def page(self) -> Page:
-        raise NotImplementedError
+    @abstractmethod
+    def page(self) -> Page: ...
+
+    @abstractmethod
+    def sides(self) -> list[Side]:
+        """What was judged. The result's run goes to the experiment of the first that has one."""
+
+    @abstractmethod
+    def tags(self) -> dict[str, str]: ...
 
     def plots(self) -> list[Plot]:
-        raise NotImplementedError
+        return []
+
+    def figures(self) -> dict[str, float | None]:
+        return {}
+
+    def other_files(self) -> dict[str, bytes]:
+        return {}
+
+    @property
+    def in_mlflow(self) -> bool:
+        return any(side.experiment_id or side.model_name for side in self.sides())
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
@@ -45,6 +69,7 @@ class Result(verdict.Document):
             **{f"{names.PLOTS_FOLDER}/{plot.name}.png": plot.png for plot in plots},
             names.REPORT_FILE: to_html(self.page(), plots).encode(),
             names.SUMMARY_FILE: self.to_markdown().encode(),
+            **self.other_files(),
             self.json_file: self.to_json().encode(),
         }
 
@@ -63,10 +88,7 @@ class Verdict(Result, verdict.Verdict):
     """Whether the candidate is really better than the baseline."""
 
     json_file = names.VERDICT_FILE
-
-    @property
-    def in_mlflow(self) -> bool:
-        return any(side.experiment_id or side.model_name for side in (self.baseline, self.candidate))
+    stored_as = verdict.Verdict
 
     def page(self) -> Page:
         return verdict_page(self)
@@ -76,19 +98,77 @@ class Verdict(Result, verdict.Verdict):
 
         return verdict_plots(self)
 
+    def sides(self) -> list[Side]:
+        return [self.candidate, self.baseline]
 
-def from_json(content: bytes, name: str) -> Verdict:
+    def tags(self) -> dict[str, str]:
+        return {
+            names.OUTCOME_TAG: self.outcome,
+            names.BASELINE_TAG: identifier(self.baseline),
+            names.CANDIDATE_TAG: identifier(self.candidate),
+            **({names.GATE_TAG: self.gate.status} if self.gate else {}),
+        }
+
+    def figures(self) -> dict[str, float | None]:
+        figures: dict[str, float | None] = {}
+        for name, metric in self.metrics.items():
+            own = {
+                "baseline": metric.baseline.value,
+                "candidate": metric.candidate.value,
+                "difference": metric.difference.value,
+                "difference_low": metric.difference.low,
+                "difference_high": metric.difference.high,
+                "wins": metric.wins,
+                **{f"p_{test}": p for test, p in vars(metric.p_values).items()},
+            }
+            safe = re.sub(r"[^\w-]", "_", name)[:200]
+            figures |= {f"{safe}.{key}": value for key, value in own.items()}
+        return figures
+
+    def other_files(self) -> dict[str, bytes]:
+        return {names.JUNIT_FILE: to_junit(self.gate)} if self.gate else {}
+
+
+class Admission(Result, verdict.Admission):
+    """A gate's result where there is no other model to beat."""
+
+    json_file = names.ADMISSION_FILE
+    stored_as = verdict.Admission
+
+    def page(self) -> Page:
+        return admission_page(self)
+
+    def sides(self) -> list[Side]:
+        return [self.candidate]
+
+    def tags(self) -> dict[str, str]:
+        return {names.CANDIDATE_TAG: identifier(self.candidate), names.GATE_TAG: self.gate.status}
+
+    def other_files(self) -> dict[str, bytes]:
+        return {names.JUNIT_FILE: to_junit(self.gate)}
+
+
+KINDS: tuple[type[Result], ...] = (Verdict, Admission)
+
+
+def identifier(side: Side) -> str:
+    return side.run_id or side.source or side.name
+
+
+def from_json(content: bytes, name: str) -> Result:
     from pydantic import TypeAdapter, ValidationError
 
     remedy = "Give a verdict run, or its verdict.json as comparator wrote it."
     try:
-        version = json.loads(content)["schema_version"]
+        stored = json.loads(content)
+        version = stored["schema_version"]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{name} is not a stored verdict. {remedy}") from None
     if isinstance(version, int) and version > SCHEMA_VERSION:
         raise InputError(f"{name} has schema version {version}, from a newer comparator. Upgrade comparator.")
+    kind = min(KINDS, key=lambda kind: len(stored.keys() ^ kind.stored_as.__annotations__))
     try:
-        return Verdict(**vars(TypeAdapter(verdict.Verdict).validate_json(content)))
+        return kind(**vars(TypeAdapter(kind.stored_as).validate_json(content)))
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(

@@ -61,11 +61,13 @@ class Store:
         return self.client
 
     def artifacts(self, run: Run) -> ArtifactRepository:
+        return self.repository(run.info.artifact_uri)
+
+    def repository(self, location: str) -> ArtifactRepository:
         from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
         from mlflow.store.artifact.mlflow_artifacts_repo import MlflowArtifactsRepository
         from mlflow.utils.uri import add_databricks_profile_info_to_artifact_uri
 
-        location = run.info.artifact_uri
         # MLflow 2 would resolve a proxied location against the global tracking URI, not ours.
         if location.startswith("mlflow-artifacts:"):
             location = MlflowArtifactsRepository.resolve_uri(location, self.uri)

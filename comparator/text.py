@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 _USERINFO = re.compile(r"(?<=://)[^/\s]*@")
 _SECRET_FIELD = re.compile(r"(?i)([?&;][\w-]*(?:password|pwd|token|secret|key|sig(?:nature)?)=)[^&;\s'\"]+")
@@ -25,3 +26,11 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def items(values: Any) -> list[Any]:
+    """A list, from one value or many. Text may hold several, with commas between."""
+    listed = [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+    return [
+        part for value in listed for part in (map(str.strip, value.split(",")) if isinstance(value, str) else [value])
+    ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from comparator import InputError
@@ -43,6 +44,7 @@ def load(data: Path, target: str, features: list[str], test: Path | None) -> Dat
     if y.nunique() < 2 or (y % 1 != 0).any():
         raise InputError(f"{target} must hold two or more whole-numbered grades, as 0 to 3. Choose another --target.")
     X = table.loc[kept, features]
+    X = X.astype(dict.fromkeys(X.select_dtypes(["number", "bool"]), float)).replace([np.inf, -np.inf], np.nan)
     return Dataset(
         X=X,
         y=y.astype(int),
@@ -55,6 +57,6 @@ def load(data: Path, target: str, features: list[str], test: Path | None) -> Dat
 
 def _like(test: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
     try:
-        return test.astype(train.dtypes.to_dict())
+        return test.astype(train.dtypes.to_dict()).replace([np.inf, -np.inf], np.nan)
     except ValueError as error:
         raise InputError(f"The test table has text where training has numbers ({error}). Correct it.") from None

@@ -7,12 +7,13 @@ import click
 import cloudpickle
 import mlflow
 import pandas as pd
+from mlflow.exceptions import MlflowException
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import comparator
 from comparator.cli import main
-from comparator.options import items
 from comparator.store import Store
+from comparator.text import items
 from comparator.tracking.run import active_or_new_run
 from experiments import dataset, models
 
@@ -32,6 +33,7 @@ FILE = click.Path(path_type=Path)
 @click.option("--test", type=FILE, help="A table to predict, for submission.csv.")
 @click.option("--predictions", type=bool, default=True, help="Log predictions, with labels. [default: true]")
 @click.option("--slices", default="", help="Features to log beside the predictions, with commas between.")
+@click.option("--register", metavar="NAME", help="Register the model as a new version of this name.")
 @click.option("--name", help="The run's name. [default: the model's]")
 def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **given: Any) -> None:
     """Cross-validate an example model into an MLflow run."""
@@ -67,8 +69,21 @@ def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **gi
         if data.test is not None:
             submission = pd.DataFrame({"id": data.test_ids, given["target"]: tracked.model.predict(data.test)})
             mlflow.log_text(submission.map(_inert).rename(columns=_inert).to_csv(index=False), "submission.csv")
+        if given["register"]:
+            _register(given["register"], run_id, store)
     means = tracked.scores.mean()
     click.echo(f"{model}: kappa {means['kappa']:.4f}, loss {means['loss']:.4f}, run {run_id}")
+
+
+def _register(name: str, run_id: str, store: Store) -> None:
+    with store.session(patient=True):
+        try:
+            store.registry.create_registered_model(name)
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":
+                raise
+        version = store.registry.create_model_version(name, f"runs:/{run_id}/model", run_id).version
+    click.echo(f"Registered as models:/{name}/{version}")
 
 
 def _inert(cell: Any) -> Any:

@@ -2,11 +2,14 @@
 
 import json
 
-from comparator.core.verdict import Verdict
+from comparator.core.policy import Policy
+from comparator.core.verdict import Admission, Verdict
 from comparator.results import json_schema
 from tests.support import ROOT
 
-SCHEMAS = {ROOT / f"docs/schemas/{kind.__name__.lower()}.json": json_schema(kind) for kind in (Verdict,)}
+SCHEMAS = {
+    ROOT / f"docs/schemas/{kind.__name__.lower()}.json": json_schema(kind) for kind in (Verdict, Admission, Policy)
+}
 
 if __name__ == "__main__":
     for path, schema in SCHEMAS.items():

@@ -45,6 +45,15 @@ def scores_of(verdict, side="candidate"):
     return {name: list(getattr(m.over_folds, f"{side}_scores")) for name, m in verdict.metrics.items()}
 
 
+RECORDED = {"comparator.design": "1x5", "comparator.fingerprint.target": "a", "comparator.fingerprint.splits": "b"}
+
+
+def better_by(gain):
+    """V12's kappa plus a gain, with a little noise of its own."""
+    noise = np.random.default_rng(abs(round(gain * 1000))).normal(0, 0.001, 5)
+    return {"kappa": list(np.array(V12["kappa"]) - 0.4 + gain + noise)}
+
+
 class Lab:
     """An experiment in a real store, written to with MLflow's own client."""
 
@@ -66,6 +75,19 @@ class Lab:
         )
         self.client.update_run(run_id, status)
         return run_id
+
+    def register(self, *runs, champion=None):
+        """A model named after the lab, with a version for each run."""
+        self.client.create_registered_model(self.name)
+        for run in runs:
+            self.client.create_model_version(self.name, f"runs:/{run}/model", run)
+        if champion:
+            self.client.set_registered_model_alias(self.name, "champion", str(champion))
+        return f"models:/{self.name}"
+
+    def champion(self):
+        version = self.client.get_registered_model(self.name).aliases.get("champion")
+        return version and int(version)
 
     def runs(self):
         return self.client.search_runs([self.experiment])

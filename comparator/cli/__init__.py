@@ -13,6 +13,7 @@ from comparator.cli.commands import commands
 from comparator.errors import InputError, StoreError
 from comparator.text import printable, without_credentials
 
+_SWITCHES = ("--promote", "--allow-first", "--steps-are-folds")
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 4, 130
 
 
@@ -30,7 +31,7 @@ def main(command: click.Command = commands) -> NoReturn:
 def run(arguments: list[str], command: click.Command = commands) -> int:
     """Run a command and return its exit status. A crash never looks like 0, 1 or 3."""
     try:
-        with command.make_context(command.name, list(arguments)) as context:
+        with command.make_context(command.name, _with_switches(arguments)) as context:
             return int(command.invoke(context) or 0)
     except click.exceptions.Exit as done:
         return done.exit_code
@@ -50,6 +51,17 @@ def run(arguments: list[str], command: click.Command = commands) -> int:
         return _fail("Out of memory. Give it more, or compare fewer rows.", BROKEN)
     except (Exception, SystemExit) as error:
         return _fail(f"Internal error, {type(error).__name__}: {error}. Please report it.", BROKEN)
+
+
+def _with_switches(arguments: list[str]) -> list[str]:
+    """`mlflow run` can pass only values, so `--promote true` and `--promote false` must work too."""
+    kept: list[str] = []
+    for argument in arguments:
+        if not (kept and kept[-1] in _SWITCHES and argument.lower() in ("true", "false")):
+            kept.append(argument)
+        elif argument.lower() == "false":
+            kept.pop()
+    return kept
 
 
 def _fail(message: str, status: int) -> int:

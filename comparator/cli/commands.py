@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from comparator.cli import flags
+from comparator.errors import LacksEvidence
 from comparator.publish.folder import check_writable, write_files
 from comparator.text import printable
 
 if TYPE_CHECKING:
+    from comparator.api.options import Options
     from comparator.results import Result
+
+_EXIT = {"passed": 0, "failed": 1, "undecided": 3}
 
 
 @click.group("comparator", context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -37,22 +41,65 @@ def commands() -> None:
 @click.argument("candidate")
 @flags.reading
 @flags.judging
-@flags.slicing
+@flags.pairwise
 @flags.output
 def compare(baseline: str, candidate: str, style: str, out: Path | None, log: bool | None, **options: Any) -> None:
     """Judge two models, and log the verdict."""
-    from comparator import api
-    from comparator.publish.result_run import log_verdict
+    from comparator.api.comparing import compare
+
+    _check_out(out)
+    _deliver(compare(baseline, candidate, **options), style, out, log, options["tracking_uri"])
+
+
+@commands.command()
+@click.argument("baseline")
+@click.argument("candidate")
+@click.option("--promote", is_flag=True, help="After a pass, move the baseline's alias to the candidate.")
+@click.option("--allow-first", is_flag=True, help="Let a candidate pass where the alias is not set yet.")
+@flags.reading
+@flags.judging
+@flags.pairwise
+@flags.output
+def gate(
+    baseline: str,
+    candidate: str,
+    promote: bool,
+    allow_first: bool,
+    style: str,
+    out: Path | None,
+    log: bool | None,
+    **options: Any,
+) -> int:
+    """Judge under a policy, and promote on a pass."""
+    from comparator.api.gating import decide
+    from comparator.api.options import Job
     from comparator.store import Store
 
-    if out:
-        check_writable(out)
-    verdict = api.compare(baseline, candidate, **options)
-    reports = _write(verdict, out)
-    if verdict.in_mlflow if log is None else log:
+    _check_out(out)
+    job = Job.of(cast("Options", options))
+    try:
         with Store(options["tracking_uri"]).session() as store:
-            reports.append(log_verdict(verdict, store).report)
-    _print(verdict, style, reports)
+            decision = decide(baseline, candidate, job, store, promote=promote, allow_first=allow_first, log=log)
+            reports = _write(decision.result, out)
+            logged = decision.store()
+            promoted = decision.act(logged)
+    except LacksEvidence as error:
+        click.echo(f"Undecided: {printable(error)}", err=True)
+        return _EXIT["undecided"]
+    _print(decision.result, style, [*reports, logged.report] if logged else reports)
+    if promoted:
+        click.echo(printable(promoted), err=style != "text")
+    return _EXIT[decision.result.gate.status if decision.result.gate else "undecided"]
+
+
+@commands.command()
+@click.argument("alias", metavar="models:/NAME@ALIAS")
+@flags.store
+def rollback(alias: str, tracking_uri: str | None) -> None:
+    """Undo the last promotion."""
+    from comparator.api.gating import rollback
+
+    click.echo(printable(rollback(alias, tracking_uri=tracking_uri)))
 
 
 @commands.command()
@@ -62,11 +109,11 @@ def compare(baseline: str, candidate: str, style: str, out: Path | None, log: bo
 @flags.store
 def inspect(source: str, style: str, **options: Any) -> None:
     """Show what a source holds, and how it is read."""
-    from comparator import api
+    from comparator.api.comparing import read_source
     from comparator.report.inspection_page import inspection, inspection_page
     from comparator.report.terminal import to_text
 
-    evidence = api.read_source(source, **options)
+    evidence = read_source(source, **options)
     click.echo(json.dumps(inspection(evidence), indent=2) if style == "json" else to_text(inspection_page(evidence)))
 
 
@@ -77,10 +124,26 @@ def inspect(source: str, style: str, **options: Any) -> None:
 @flags.store
 def show(verdict: str, style: str, out: Path | None, tracking_uri: str | None) -> None:
     """Draw a stored verdict again, from its run or file."""
-    from comparator import api
+    from comparator.api.stored import load_verdict
 
-    result = api.load_verdict(verdict, tracking_uri=tracking_uri)
+    result = load_verdict(verdict, tracking_uri=tracking_uri)
     _print(result, style, _write(result, out))
+
+
+def _check_out(out: Path | None) -> None:
+    if out:
+        check_writable(out)
+
+
+def _deliver(result: Result, style: str, out: Path | None, log: bool | None, tracking_uri: str | None) -> None:
+    from comparator.publish.result_run import log_result
+    from comparator.store import Store
+
+    reports = _write(result, out)
+    if result.in_mlflow if log is None else log:
+        with Store(tracking_uri).session() as store:
+            reports.append(log_result(result, store).report)
+    _print(result, style, reports)
 
 
 def _write(result: Result, out: Path | None) -> list[str]:

@@ -22,18 +22,18 @@ def _many(_context: click.Context, _flag: click.Parameter, values: tuple[str, ..
     return values or None
 
 
-def _columns(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
+def _columns(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]] | None:
     columns: dict[str, list[str]] = {}
     for value in values:
         role, _, name = value.partition("=")
         if not (role and name):
             raise click.BadParameter(f"Write '{value}' as ROLE=NAME, such as kappa=val_qwk or y_true=score.")
         columns.setdefault(role.strip(), []).append(name)
-    return columns
+    return columns or None
 
 
-def _thresholds(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    return {side or "both": cuts for side, _, cuts in (value.rpartition("=") for value in values)}
+def _thresholds(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
+    return {side or "both": cuts for side, _, cuts in (value.rpartition("=") for value in values)} or None
 
 
 def formats(*choices: str) -> Decorator:
@@ -59,7 +59,9 @@ reading = _together(
         metavar="ROLE=NAME",
         help="The key or column that holds a metric or a role, as kappa=val_qwk or y_true=score.",
     ),
-    click.option("--steps-are-folds", is_flag=True, help="Each step of a run's metric is a fold, not an epoch."),
+    click.option(
+        "--steps-are-folds", is_flag=True, default=None, help="Each step of a run's metric is a fold, not an epoch."
+    ),
     click.option("--labels", metavar="A,B,C", help="The classes, from lowest to highest."),
     click.option(
         "--thresholds",
@@ -70,19 +72,19 @@ reading = _together(
     ),
 )
 judging = _together(
+    click.option("--policy", metavar="FILE", help="Settings and a gate's rules, as YAML. Flags override it."),
     click.option("--margin", type=float, help="The smallest change that matters. [default: 0]"),
     click.option("--confidence", type=float, help="The level of every interval. [default: 0.95]"),
     click.option("--rule", type=click.Choice(["calibrated", "classic"]), help="[default: calibrated]"),
     click.option("--seed", type=int, help="For sampled tests. [default: 0]"),
     click.option("--resamples", type=int, help="For sampled tests. [default: 9999]"),
 )
-slicing = click.option(
-    "--slice",
-    "slices",
-    multiple=True,
-    callback=_many,
-    metavar="COLUMN",
-    help="Also judge each value of this column.",
+pairwise = _together(
+    click.option(
+        "--slice", "slices", multiple=True, callback=_many, metavar="COLUMN", help="Also judge each of its values."
+    ),
+    click.option("--data", metavar="FILE", help="Score both registered models on these rows. Runs the models' code."),
+    click.option("--target", metavar="COLUMN", help="The truth in --data."),
 )
 out = click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the report and its files here.")
 output = _together(

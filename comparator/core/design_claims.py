@@ -6,7 +6,7 @@ from comparator.core.design import CHOICES, Design
 from comparator.core.evidence import Basis, Evidence
 from comparator.core.folds import FoldScores
 from comparator.core.joining import Structure
-from comparator.errors import InputError
+from comparator.errors import InputError, LacksEvidence
 
 MOST_GUESSED = 10
 _STRONGEST_FIRST: tuple[Basis, ...] = ("recorded", "rows", "stated", "parameters", "layout")
@@ -24,7 +24,7 @@ def settle_design(
     count = rows.folds * rows.repeats if rows else len(scores[0].values)
     if not claims:
         if count > MOST_GUESSED:
-            raise InputError(f"It is not known how these {count} scores were made. State --design: {CHOICES}.")
+            raise LacksEvidence(f"It is not known how these {count} scores were made. State --design: {CHOICES}.")
         return Design("kfold", count), "assumed"
 
     design, _, voice = claims[0]

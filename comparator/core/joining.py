@@ -11,6 +11,8 @@ from comparator.core.predictions import Predictions, in_source_order
 from comparator.core.scale import Column
 from comparator.errors import InputError
 
+NEW_DATA = "Or score both registered models on the same new rows: --data holdout.parquet --target COLUMN."
+
 
 @dataclass(frozen=True)
 class Structure:
@@ -97,11 +99,13 @@ def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tup
                     (names[1], second, second.ids, first.ids),
                 )
             ]
-            raise InputError(f"The IDs of {both} are unmatched; {'; '.join(only)}. Predict the same rows with both.")
+            raise InputError(
+                f"The IDs of {both} are unmatched; {'; '.join(only)}. Predict the same rows with both. {NEW_DATA}"
+            )
         remedy = "Score both against the same truth."
     else:
         first, second = (in_source_order(side) if side.ids else side for side in (first, second))
-        remedy = "Add an id column to both, or name it with --column id=NAME."
+        remedy = f"Add an id column to both, or name it with --column id=NAME. {NEW_DATA}"
         if len(first) != len(second):
             raise InputError(f"{both} have {len(first):,} and {len(second):,} rows, and no IDs to join. {remedy}")
 

@@ -13,7 +13,7 @@ from comparator.core.metric_names import Wanted
 from comparator.core.pairing import Pairs
 from comparator.core.settings import Settings
 from comparator.core.verdict import Study, Verdict
-from comparator.errors import InputError
+from comparator.errors import InputError, LacksEvidence
 
 ALWAYS_KFOLD = 5
 
@@ -113,7 +113,7 @@ def check_guess(pairs: Pairs, answer: object, answer_for: Callable[[Pairs], obje
         return
     for design in grids(count):
         if answer_for(replace(pairs, design=design)) != answer:
-            raise InputError(
+            raise LacksEvidence(
                 f"These {count} scores could be one {count}-fold or {design} repeated folds, and the answer "
                 f"depends on which. State --design kfold or --design {design}."
             )

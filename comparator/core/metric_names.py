@@ -67,15 +67,18 @@ class Wanted:
             return Wanted(text.name, text.higher_is_better, own=text)
         if not isinstance(text, str):
             raise InputError("A metric is a name, or comparator.OwnMetric(name, function, higher_is_better).")
-        name, _, direction = text.strip().rpartition(":")
-        if name and direction.lower() in ("max", "min"):
-            return Wanted(name, direction.lower() == "max")
-        name = text.strip()
+        name = Wanted.name_of(text)
+        if name != text.strip():
+            return Wanted(name, text.strip().lower().endswith("max"))
         if not is_metric(name):
             raise InputError(
                 f"It is not known whether a higher '{name}' is better. Use --metric {name}:max or {name}:min."
             )
         return Wanted(name, stem(name) in _HIGHER or "neg" in words(name))
+
+    @staticmethod
+    def name_of(text: str) -> str:
+        return re.sub(r"(?is)(?<=.):(max|min)\Z", "", text.strip())
 
     def __str__(self) -> str:
         return f"{self.name}:{'max' if self.higher_is_better else 'min'}"

@@ -10,6 +10,7 @@ from comparator.core.design_claims import settle_design
 from comparator.core.evidence import Basis, Evidence
 from comparator.core.findings import Finding, finding
 from comparator.core.folds import FoldScores, from_zero
+from comparator.core.joining import NEW_DATA
 from comparator.core.metric_names import Wanted, stem
 from comparator.core.row_pairs import RowPairs, use_predictions
 from comparator.core.settings import Settings
@@ -17,7 +18,7 @@ from comparator.errors import InputError
 from comparator.text import counted, listing
 
 Pairing = Literal["fingerprints", "rows", "stated", "assumed"]
-_RETRAIN = "so their folds are not pairs. Retrain one on the other's rows and splits."
+_RETRAIN = f"so their folds are not pairs. Retrain one on the other's rows and splits. {NEW_DATA}"
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,21 @@
 """The verdict: everything that its reports need, and the shape of verdict.json."""
 
-from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 from comparator.core.breakdown import Matrices, Slice
 from comparator.core.comparison import Comparison
 from comparator.core.design import Kind
+from comparator.core.document import Document
 from comparator.core.evidence import Basis, Side
 from comparator.core.findings import Finding
-from comparator.core.intervals import Outcome
+from comparator.core.intervals import Estimate, Outcome
 from comparator.core.pairing import Pairing
+from comparator.core.policy import Policy
 from comparator.core.settings import Rule
 from comparator.text import counted
 
-
-class Document:
-    """A result that is stored as JSON."""
-
-    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(_plain(self))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float | int | str | None):
-        return value
-    if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value]
+Status = Literal["passed", "failed", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -63,6 +48,41 @@ class Study:
 
 
 @dataclass(frozen=True)
+class Check:
+    """One rule's result. The estimate is the change or, for a floor or ceiling, the candidate's own value."""
+
+    rule: str
+    metric: str | None
+    status: Status
+    estimate: Estimate | None = None
+    threshold: float | None = None
+    remedy: str | None = None
+
+
+@dataclass(frozen=True)
+class Gate:
+    passed: bool
+    status: Status
+    rules: tuple[Check, ...]
+    policy: Policy
+    candidates_judged: int  # different ones against this baseline, this one included
+
+    def __post_init__(self) -> None:
+        if not self.passed == (self.status == "passed") == all(rule.status == "passed" for rule in self.rules):
+            raise ValueError("a gate passes exactly when every rule does")
+
+
+@dataclass(frozen=True)
+class Admission(Document):
+    """A gate's result where there is no other model to beat: no champion yet, or the champion itself."""
+
+    schema_version: Literal[1]
+    summary: str
+    candidate: Side
+    gate: Gate
+
+
+@dataclass(frozen=True)
 class Verdict(Document):
     """Whether the candidate is really better than the baseline."""
 
@@ -84,7 +104,7 @@ class Verdict(Document):
     parameters: dict[str, tuple[str | None, str | None]]  # those that differ: baseline's, candidate's
     findings: tuple[Finding, ...]
     command: str | None = None  # repeats the comparison; null if a side was a DataFrame
-    gate: None = None
+    gate: Gate | None = None
 
     def __post_init__(self) -> None:
         if self.primary_metric not in self.metrics or self.primary.outcome != self.outcome:

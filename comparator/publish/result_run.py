@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +15,15 @@ from comparator.core.evidence import Side
 from comparator.errors import InputError, StoreError
 from comparator.publish.folder import write_files
 from comparator.report.markdown import to_description
-from comparator.results import Result, Verdict
+from comparator.results import Result
 from comparator.store import Store
 from comparator.text import printable
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
+
+
+_UNFINISHED = "unfinished comparison"
 
 
 @dataclass(frozen=True)
@@ -30,48 +32,20 @@ class Logged:
     report: str  # its address in the UI
 
 
-def log_verdict(verdict: Verdict, store: Store) -> Logged:
-    figures: dict[str, float | None] = {}
-    for name, metric in verdict.metrics.items():
-        own = {
-            "baseline": metric.baseline.value,
-            "candidate": metric.candidate.value,
-            "difference": metric.difference.value,
-            "difference_low": metric.difference.low,
-            "difference_high": metric.difference.high,
-            "wins": metric.wins,
-            **{f"p_{test}": p for test, p in vars(metric.p_values).items()},
-        }
-        figures |= {f"{re.sub(r'[^0-9A-Za-z_-]', '_', name)[:200]}.{key}": value for key, value in own.items()}
-    tags = {
-        names.OUTCOME_TAG: verdict.outcome,
-        names.BASELINE_TAG: identifier(verdict.baseline),
-        names.CANDIDATE_TAG: identifier(verdict.candidate),
-    }
-    return log_result(verdict, [verdict.candidate, verdict.baseline], tags, figures, store)
-
-
-def identifier(side: Side) -> str:
-    return side.run_id or side.source or side.name
-
-
-def log_result(
-    result: Result,
-    sides: Iterable[Side],
-    tags: Mapping[str, str],
-    figures: Mapping[str, float | None],
-    store: Store,
-) -> Logged:
+def log_result(result: Result, store: Store) -> Logged:
     """The name and tags that mark a result come last, so a run that breaks off never looks like one."""
     files, page = result.files, result.page()
-    run = _project_run(store) or store.client.create_run(_experiment(sides, store), run_name="unfinished comparison")
+    run = _project_run(store) or store.client.create_run(
+        _experiment(result.sides(), store), tags={names.SOURCE_TAG: names.SOURCE}, run_name=_UNFINISHED
+    )
     run_id, experiment_id = run.info.run_id, run.info.experiment_id
     report = f"#/experiments/{experiment_id}/runs/{run_id}/artifacts/{names.REPORT_FILE}"
-    picture = f"get-artifact?path={next(iter(files))}&run_uuid={run_id}"
+    picture = next((f"get-artifact?path={path}&run_uuid={run_id}" for path in files if path.endswith(".png")), None)
     marks = {
-        **tags,
+        **result.tags(),
+        names.RESULT_TAG: result.json_file,
         names.DESCRIPTION_TAG: to_description(page, report, picture),
-        names.RUN_NAME_TAG: printable(f"{page.status.lower()}: {page.title}")[:200],
+        names.RUN_NAME_TAG: printable(page.title)[:200],
     }
     marked = False
     try:
@@ -79,7 +53,7 @@ def log_result(
             write_files(files, Path(folder))
             store.artifacts(run).log_artifacts(folder)
         marked = True
-        store.log(run_id, metrics=[(key, x, 0) for key, x in figures.items() if x is not None], tags=marks)
+        store.log(run_id, metrics=[(key, x, 0) for key, x in result.figures().items() if x is not None], tags=marks)
         store.end_run(run_id, "FINISHED")
     except BaseException as error:
         _abandon(run_id, marks if marked else {}, store)
@@ -92,7 +66,7 @@ def log_result(
 def _abandon(run_id: str, marks: Iterable[str], store: Store) -> None:
     with suppress(Exception):  # the first failure is the one to report
         store.end_run(run_id, "FAILED")
-        store.client.update_run(run_id, name="unfinished comparison")
+        store.client.update_run(run_id, name=_UNFINISHED)
         for key in store.client.get_run(run_id).data.tags.keys() & set(marks) - {names.RUN_NAME_TAG}:
             store.client.delete_tag(run_id, key)
 
@@ -101,7 +75,7 @@ def _project_run(store: Store) -> Run | None:
     """The run that `mlflow run` made for us. A training run whose script calls us is not ours to take."""
     run_id = os.environ.get("MLFLOW_RUN_ID")
     run = store.client.get_run(run_id) if run_id else None
-    ours = run and run.data.tags.get(names.ENTRY_POINT_TAG) in ("compare", "gate", "rank") and not run.data.metrics
+    ours = run and run.data.tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS and not run.data.metrics
     return run if ours else None
 
 

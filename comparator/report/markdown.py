@@ -29,14 +29,14 @@ def to_markdown(page: Page) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def to_description(page: Page, report: str, picture: str) -> str:
+def to_description(page: Page, report: str, picture: str | None) -> str:
     """MLflow folds a description after three lines, so the answer and the links come first."""
     links = {"Report": report, **page.links}
     blocks = [
         _answer(page),
         " · ".join(f"[{escape(text).replace('[', '&#91;').replace(']', '&#93;')}]({to})" for text, to in links.items()),
-        f"![The decision plot]({picture})",
-        _table(page.grids[0], padding="&emsp;"),  # the UI gives cells none
+        *([f"![The decision plot]({picture})"] if picture else []),
+        *(_table(grid, padding="&emsp;") for grid in page.grids[:1]),  # the UI gives cells none
     ]
     while len(blocks) > 1 and len("\n\n".join(blocks)) > _TAG_LIMIT:
         blocks.pop()

@@ -3,6 +3,7 @@
 from comparator.core.comparison import Comparison
 from comparator.core.evidence import Side
 from comparator.core.verdict import Verdict
+from comparator.report.gate_page import with_gate
 from comparator.report.page import UNKNOWN, Grid, Page, decimals, figure, interval, p_value, percent
 
 
@@ -25,7 +26,7 @@ def verdict_page(verdict: Verdict) -> Page:
             brief=False,
         ),
     ]
-    return Page(
+    page = Page(
         status=verdict.outcome.upper(),
         tone=verdict.outcome,
         summary=verdict.summary,
@@ -33,13 +34,14 @@ def verdict_page(verdict: Verdict) -> Page:
         grids=[grid for grid in grids if grid.rows],
         findings=verdict.findings,
         command=verdict.command,
-        title=f"{verdict.candidate.name} vs {verdict.baseline.name}",
+        title=f"{verdict.outcome}: {verdict.candidate.name} vs {verdict.baseline.name}",
         links={
             f"{role} {side.name}": f"#/experiments/{side.experiment_id}/runs/{side.run_id}"
             for role, side in sides.items()
             if side.run_id
         },
     )
+    return with_gate(page, verdict.gate) if verdict.gate else page
 
 
 def read_as(side: Side) -> str:

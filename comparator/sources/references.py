@@ -116,13 +116,11 @@ def _readings(text: str) -> list[tuple[str, str | None]]:
 
 def _read_version(text: str, runs: Runs, request: Request) -> Evidence:
     version = registry.resolve(registry.ModelRef.parse(text), runs.store)
-    side = version_side(version.name, str(version.version))
+    side = registry.version_side(version)
     run_id = registry.run_id_of(version, runs.store)
     run = runs.get(run_id) if run_id else None
     if run is None:
-        raise InputError(f"{side.name} is linked to no run, so it has no folds. Give its training run's ID.")
+        raise InputError(
+            f"{side.name} is linked to no run, so it has no folds. Give its run's ID, or score it with --data."
+        )
     return read_run(run, side, None, None, runs, request)
-
-
-def version_side(name: str, version: str) -> Side:
-    return Side(f"{name} v{version}", str(registry.ModelRef(name, version)), model_name=name, model_version=version)

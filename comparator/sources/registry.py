@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from comparator.core.evidence import Side
 from comparator.errors import InputError
 from comparator.store import Store, code_of
 from comparator.text import listing
@@ -56,6 +57,11 @@ def resolve(ref: ModelRef, store: Store) -> ModelVersion:
         if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
             raise
         raise InputError(f"Model '{ref.name}' has no version {version}. Check its page in the UI.") from None
+
+
+def version_side(version: ModelVersion) -> Side:
+    name, number = version.name, str(version.version)
+    return Side(f"{name} v{number}", str(ModelRef(name, number)), model_name=name, model_version=number)
 
 
 def run_id_of(version: ModelVersion, store: Store) -> str | None:

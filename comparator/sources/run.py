@@ -74,7 +74,7 @@ def read_siblings(condition: str, side: Side, runs: Runs, request: Request) -> E
             f"{listing(map(name_of, members))}). Check it in the UI; each run needs a fold tag or parameter."
         )
     evidence = read_layout(layout, replace(side, experiment_id=members[0].info.experiment_id), request)
-    return with_parameters(replace(evidence, parameters=_shown(layout.parameters)), request.design)
+    return with_parameters(replace(evidence, parameters=shown_parameters(layout.parameters)), request.design)
 
 
 def with_run_facts(evidence: Evidence, run: Run, request: Request) -> Evidence:
@@ -84,7 +84,7 @@ def with_run_facts(evidence: Evidence, run: Run, request: Request) -> Evidence:
     digests = sorted({each.dataset.digest for each in run.inputs.dataset_inputs}) if run.inputs else []
     evidence = replace(
         evidence,
-        parameters=_shown({**run.data.params, **evidence.parameters}),
+        parameters=shown_parameters({**run.data.params, **evidence.parameters}),
         dataset=",".join(digests) or None,
         fingerprints={
             key.removeprefix(names.FINGERPRINT_TAG): value
@@ -97,7 +97,7 @@ def with_run_facts(evidence: Evidence, run: Run, request: Request) -> Evidence:
     return with_parameters(evidence, request.design)
 
 
-def _shown(parameters: dict[str, str]) -> dict[str, str]:
+def shown_parameters(parameters: dict[str, str]) -> dict[str, str]:
     return {key: without_credentials(value) for key, value in parameters.items()}
 
 

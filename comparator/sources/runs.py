@@ -28,6 +28,11 @@ def name_of(run: Run) -> str:
     return without_credentials(run.info.run_name or run.info.run_id[:8])
 
 
+def like(text: str) -> str:
+    """A filter's test for this text. Filters cannot escape quotes, so it also finds lookalikes: check them."""
+    return f"LIKE '{re.sub(r'[^A-Za-z0-9 .-]', '_', text)}'"
+
+
 def last_steps(run: Run) -> dict[str, int]:
     """Each metric's highest step, which comes with the run at no further request."""
     return {metric.key: metric.step for metric in run.data.to_proto().metrics}
@@ -41,7 +46,7 @@ def check_usable(run: Run) -> None:
         raise InputError(f"{which} is unfinished ({run.info.status}). Wait for it to end, or choose another.")
     if run.info.status != "FINISHED":
         raise InputError(f"{which} has status {run.info.status}. Train it again, or choose another run.")
-    if names.OUTCOME_TAG in run.data.tags:
+    if names.RESULT_TAG in run.data.tags:
         raise InputError(f"{which} is a verdict, not a training run. Draw it with comparator show.")
 
 
@@ -61,9 +66,7 @@ class Runs:
         """The run with this ID, name or ID prefix."""
         if re.fullmatch(r"[0-9a-fA-F]{32}", text) and (run := self.get(text.lower())):
             return run
-        # Filters cannot escape quotes, so anything unusual is matched by a wildcard and checked here.
-        pattern = re.sub(r"[^A-Za-z0-9 .-]", "_", text)
-        found = [r for r in self.search(f"attributes.run_name LIKE '{pattern}'") if r.info.run_name == text]
+        found = [r for r in self.search(f"attributes.run_name {like(text)}") if r.info.run_name == text]
         if re.fullmatch(r"[0-9a-fA-F]{4,31}", text):
             found += self.search(f"attributes.run_id LIKE '{text.lower()}%'")
         matches = {run.info.run_id: run for run in found}
@@ -96,12 +99,14 @@ class Runs:
         """The paths in a folder of artifacts, and whether each is itself a folder."""
         return {item.path: item.is_dir for item in self.store.artifacts(run).list_artifacts(folder)}
 
+    def has_artifact(self, run: Run, path: str) -> bool:
+        return ".." not in path.split("/") and path in self.artifact_paths(run, path.rpartition("/")[0] or None)
+
     @contextmanager
     def download(self, run: Run, path: str) -> Iterator[Path]:
-        listed = self.artifact_paths(run, path.rpartition("/")[0] or None) if ".." not in path else {}
-        if path not in listed:
+        if not self.has_artifact(run, path):
             raise InputError(
-                f"Run {name_of(run)} has no artifact {path}. Beside it there is: {listing(listed)}. "
+                f"Run {name_of(run)} has no artifact {path}. It has: {listing(self.artifact_paths(run))}. "
                 "Check the path, and that this machine can reach the run's artifacts."
             )
         with TemporaryDirectory() as folder:

@@ -18,11 +18,11 @@ from comparator.core.design import Design
 from comparator.core.folds import Fold, FoldScores, arrange
 from comparator.core.metric_names import Wanted, stem
 from comparator.errors import InputError
-from comparator.options import items
 from comparator.sources.request import Request
 from comparator.sources.score_table import score_layout
 from comparator.sources.table import Table, number
 from comparator.store import Store
+from comparator.text import items
 from comparator.tracking.artifact import to_parquet_table
 from comparator.tracking.run import training_run
 from comparator.tracking.splits import as_splits, design_of, fingerprints

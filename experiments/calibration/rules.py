@@ -58,5 +58,7 @@ def _resampled(table: pd.DataFrame, times: Array) -> Array:
             )
         tables = (times @ cells).reshape(-1, classes, classes)
         squares = (part["y_score"].to_numpy() - truth) ** 2
-        values.append([kappa.kappa(tables), times @ losses / times.sum(1), np.mean(aucs, 0), times @ squares / times.sum(1)])
+        values.append(
+            [kappa.kappa(tables), times @ losses / times.sum(1), np.mean(aucs, 0), times @ squares / times.sum(1)]
+        )
     return np.asarray(np.mean(values, 0))

@@ -28,7 +28,9 @@ class Ridge:
     def fit(self, X: Array, y: Array) -> "Ridge":
         self.centre, self.level = X.mean(0), y.mean()
         centred = X - self.centre
-        self.weights = np.linalg.solve(centred.T @ centred + (1 + self.penalty_per_row * len(y)) * np.eye(X.shape[1]), centred.T @ y)
+        self.weights = np.linalg.solve(
+            centred.T @ centred + (1 + self.penalty_per_row * len(y)) * np.eye(X.shape[1]), centred.T @ y
+        )
         return self
 
     def predict(self, X: Array) -> Any:
@@ -71,7 +73,9 @@ def simulate(world: World, rng: np.random.Generator, gains: list[float] | None =
     shared = np.hstack([shared, draw(world.shared_junk)])
     own = [draw({"features": world.useful, "seeds": 0}.get(world.contrast, world.junk)) for _ in gains]
     extra = [draw(1 if any(gains) else 0) for _ in gains]
-    useful = np.hstack([shared[:, : world.useful * (world.contrast != "no signal")], *(own if world.contrast == "features" else [])])
+    useful = np.hstack(
+        [shared[:, : world.useful * (world.contrast != "no signal")], *(own if world.contrast == "features" else [])]
+    )
     latent = _WEIGHT * useful.sum(1) + world.noise * draw(1)[:, 0]
     latent += sum(gain * column.sum(1) for gain, column in zip(gains, extra, strict=True))
     spread = (_WEIGHT**2 * useful.shape[1] + world.noise**2 + sum(gain**2 for gain in gains)) ** 0.5

@@ -130,7 +130,7 @@ def test_thresholds_belong_to_a_side(command):
     assert command("compare", "a.csv", "b.csv", "--thresholds", "baseline=5,15,25", "--out", "out").status == 0
     verdict = comparator.load_verdict("out")
     assert (verdict.primary.difference.value, "thresholds-given" in codes(verdict)) == (pytest.approx(EXPECTED), True)
-    assert verdict.command.endswith("--thresholds=baseline=5.0,15.0,25.0")
+    assert verdict.command.endswith("--thresholds baseline=5.0,15.0,25.0")
 
 
 def test_without_ids_rows_pair_in_order_and_a_patient_is_a_group():

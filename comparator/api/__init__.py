@@ -1,0 +1,1 @@
+"""Wire the stages together: sources, pairs, verdict, and where it goes."""

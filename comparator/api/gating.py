@@ -1,0 +1,146 @@
+"""The gate, promotion and rollback."""
+
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+from comparator import names
+from comparator.api.comparing import judge_sides, read_sides
+from comparator.api.options import Job, Options
+from comparator.core.evidence import Side
+from comparator.core.findings import finding
+from comparator.core.gate import apply, apply_floors
+from comparator.core.verdict import Check, Gate
+from comparator.errors import InputError
+from comparator.publish.promotion import Alias
+from comparator.publish.result_run import Logged, log_result
+from comparator.results import Admission, Verdict, identifier
+from comparator.sources import registry
+from comparator.sources.references import Source, tell_apart
+from comparator.sources.registry import ModelRef
+from comparator.sources.runs import Runs, like
+from comparator.store import Store
+
+
+def gate(
+    baseline: Source,
+    candidate: Source,
+    *,
+    promote: bool = False,
+    allow_first: bool = False,
+    log: bool | None = None,
+    **options: Unpack[Options],
+) -> Verdict | Admission:
+    """Judge under a policy, log the verdict and, with `promote`, move the baseline's alias after a pass.
+
+    Read the answer from `.gate.passed`. The result is an `Admission` where there is no other model to beat.
+    """
+    with Store(options.get("tracking_uri")).session() as store:
+        decision = decide(
+            baseline, candidate, Job.of(options), store, promote=promote, allow_first=allow_first, log=log
+        )
+        decision.act(decision.store())
+    return decision.result
+
+
+def rollback(alias: str, *, tracking_uri: str | None = None) -> str:
+    """Undo the last promotion to `models:/NAME@ALIAS`, and say what was done. A second call changes nothing."""
+    ref = ModelRef.parse(alias)
+    if ref.alias is None:
+        raise InputError("A rollback needs an alias. Write models:/NAME@ALIAS.")
+    with Store(tracking_uri).session() as store:
+        return Alias(ref.name, ref.alias, store).roll_back()
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A gate's result, before anything is written."""
+
+    result: Verdict | Admission
+    mlflow: Store
+    log: bool
+    alias: Alias | None = None  # set if a pass is to promote
+    champion: str | None = None
+
+    def store(self) -> Logged | None:
+        return log_result(self.result, self.mlflow) if self.log else None
+
+    def act(self, logged: Logged | None) -> str | None:
+        """Promote, which takes a pass and a stored verdict."""
+        version = self.result.candidate.model_version
+        if not (self.alias and version and logged and self.result.gate and self.result.gate.passed):
+            return None
+        self.alias.promote(self.champion, version, logged.run_id)
+        return f"Promoted: {self.alias} is now version {version}."
+
+
+def decide(
+    baseline: Source, candidate: Source, job: Job, store: Store, *, promote: bool, allow_first: bool, log: bool | None
+) -> Decision:
+    old, new = (
+        ModelRef.parse(s) if isinstance(s, str) and s.startswith(registry.PREFIX) else None
+        for s in (baseline, candidate)
+    )
+    alias = _alias_to_move(old, new, log, store) if promote else None
+    # Aliases are resolved here, once: all that follows speaks of versions.
+    if new:
+        new = ModelRef(new.name, str(registry.resolve(new, store).version))
+        candidate = str(new)
+    champion = None
+    if old and old.alias:
+        champion = registry.aliases(old.name, store).get(old.alias)
+        if new and (new.name, new.version) == (old.name, champion):
+            return Decision(_already(new, old, job), store, log=False)
+        if champion is None:
+            if not (allow_first or job.policy.allow_first):
+                raise InputError(
+                    f"Model '{old.name}' has no alias '{old.alias}'. Check its spelling; "
+                    "to admit a first champion, add --allow-first, or allow_first to the policy."
+                )
+            return Decision(_first(candidate, old, job, store), store, log is not False, alias)
+        baseline = str(ModelRef(old.name, champion))
+
+    sides = tell_apart(*read_sides({"baseline": baseline, "candidate": candidate}, job, store))
+    judged = Verdict(**vars(judge_sides(*sides, job)))
+    tried = _candidates_tried(judged, store)
+    message = f"{tried} different candidates have now been judged against {judged.baseline.name}."
+    verdict = replace(
+        judged,
+        gate=apply(job.policy, judged, tried),
+        findings=judged.findings + (finding("candidates-tried", message),) * (tried > 1),
+        command=job.command("gate", [side.side.source for side in sides]),
+    )
+    return Decision(verdict, store, verdict.in_mlflow if log is None else log, alias, champion)
+
+
+def _alias_to_move(old: ModelRef | None, new: ModelRef | None, log: bool | None, store: Store) -> Alias:
+    if not (old and old.alias and new and new.name == old.name):
+        raise InputError(
+            "--promote needs an alias and a version of one model: models:/NAME@ALIAS models:/NAME/VERSION."
+        )
+    if log is False:
+        raise InputError("A promotion must have its verdict stored. Leave out --no-log.")
+    alias = Alias(old.name, old.alias, store)
+    alias.settle()
+    return alias
+
+
+def _already(new: ModelRef, old: ModelRef, job: Job) -> Admission:
+    side = Side(f"{new.name} v{new.version}", str(new), model_name=new.name, model_version=new.version)
+    passed = Gate(True, "passed", (Check("already the champion", None, "passed"),), job.policy, 0)
+    return Admission(1, f"{side.name} already is {old.name}@{old.alias}; nothing changed.", side, passed)
+
+
+def _first(candidate: Source, old: ModelRef, job: Job, store: Store) -> Admission:
+    (evidence,) = read_sides({"candidate": candidate}, job, store)
+    floors = apply_floors(job.policy, judge_sides(evidence, evidence, job))
+    summary = f"There is no {old.name}@{old.alias} yet, so only floors and ceilings apply to {evidence.name}."
+    return Admission(1, summary, evidence.side, floors)
+
+
+def _candidates_tried(verdict: Verdict, store: Store) -> int:
+    if not (verdict.baseline.experiment_id or verdict.baseline.model_name):
+        return 1
+    baseline = identifier(verdict.baseline)
+    earlier = [run.data.tags for run in Runs(store).search(f"tags.`{names.BASELINE_TAG}` {like(baseline)}")]
+    tried = {tags.get(names.CANDIDATE_TAG) for tags in earlier if tags[names.BASELINE_TAG] == baseline}
+    return len(tried | {identifier(verdict.candidate)})

@@ -1,0 +1,38 @@
+"""Log results, and read them back."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from comparator import names
+from comparator.errors import InputError
+from comparator.publish.result_run import log_result
+from comparator.results import KINDS, Result, from_json
+from comparator.sources.references import find_run
+from comparator.sources.runs import Runs, name_of
+from comparator.store import Store
+
+
+def log_verdict(verdict: Result, *, tracking_uri: str | None = None) -> str:
+    """Log a verdict, or a ranking, as a run of its own. Returns that run's ID."""
+    with Store(tracking_uri).session() as store:
+        return log_result(verdict, store).run_id
+
+
+def load_verdict(source: str | os.PathLike[str], *, tracking_uri: str | None = None) -> Any:
+    """Read a verdict, or a ranking, back from its run, its folder or its JSON file."""
+    text = os.fspath(source)
+    if os.path.exists(text):
+        files = [Path(text, kind.json_file) for kind in KINDS] if os.path.isdir(text) else [Path(text)]
+        path = max((file for file in files if file.exists()), key=os.path.getmtime, default=files[0])
+        try:
+            return from_json(path.read_bytes(), str(path))
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}. Give a verdict's run or file.") from None
+    with Store(tracking_uri).session() as store:
+        runs = Runs(store)
+        run, _, _ = find_run(text, runs)
+        if names.RESULT_TAG not in run.data.tags:
+            raise InputError(f"Run {name_of(run)} holds no verdict. Give a run that compare, gate or rank logged.")
+        with runs.download(run, run.data.tags[names.RESULT_TAG]) as path:
+            return from_json(path.read_bytes(), f"The result in run {run.info.run_id}")

@@ -1,0 +1,113 @@
+import pytest
+
+import comparator
+from comparator.publish import promotion
+from comparator.publish.ledger import Move
+from comparator.store import Store
+from tests.support import RECORDED, better_by, codes, mlflow_run
+
+
+def model(lab, *gains, champion=1):
+    return lab.register(*(lab.run(better_by(gain), tags=RECORDED) for gain in gains), champion=champion)
+
+
+def test_promote_roll_back_and_promote_again(any_lab, command):
+    lab, name = any_lab, model(any_lab, 0, 0.1, -0.1, 0.2)
+    champion = f"{name}@champion"
+    assert (command("gate", champion, f"{name}/2").status, lab.champion()) == (0, 1)
+    assert (command("gate", champion, f"{name}/3", "--promote").status, lab.champion()) == (1, 1)
+    assert command("rollback", champion).status == 2
+
+    status, out, _ = command("gate", champion, f"{name}/2", "--promote")
+    tags = lab.client.get_model_version(lab.name, "2").tags
+    stored = comparator.load_verdict(tags["comparator.verdict"])
+    assert (status, "Promoted" in out, lab.champion(), tags["comparator.replaced"]) == (0, True, 2, "1")
+    assert (stored.gate.passed, stored.baseline.model_version, stored.gate.candidates_judged) == (True, "1", 2)
+    assert "candidates-tried" in codes(stored)
+
+    before = len(lab.runs())
+    status, out, _ = command("gate", champion, f"{name}/2", "--promote")
+    assert (status, "already is" in out, len(lab.runs())) == (0, True, before)
+
+    assert comparator.gate(champion, f"{name}/4", promote=True).gate.candidates_judged == 1
+    for _retry in range(2):
+        assert (command("rollback", champion).status, lab.champion()) == (0, 2)
+    assert (command("gate", champion, f"{name}/4", "--promote").status, lab.champion()) == (0, 4)
+
+
+def test_a_first_champion_needs_leave_and_meets_the_floors(any_lab, command):
+    lab, name = any_lab, model(any_lab, 0, champion=None)
+    sides = f"{name}@champion", f"{name}/1"
+    status, _, err = command("gate", *sides, "--promote")
+    assert (status, "--allow-first" in err) == (2, True)
+    assert command("gate", f"{name}x@champion", sides[1], "--allow-first").status == 2
+    floor = {"allow_first": True, "rules": [{"metric": "kappa", "at_least": 0.8}]}
+    assert (comparator.gate(*sides, promote=True, policy=floor).gate.status, lab.champion()) == ("failed", None)
+
+    assert (command("gate", *sides, "--promote", "--allow-first").status, lab.champion()) == (0, 1)
+    verdict = lab.client.get_model_version(lab.name, "1").tags["comparator.verdict"]
+    assert command("show", verdict).out.startswith("GATE PASSED")
+    assert (command("rollback", sides[0]).status, lab.champion()) == (0, None)
+
+
+def test_what_cannot_be_promoted(lab, command):
+    name = model(lab, 0, 0.1)
+    run = lab.client.get_model_version(lab.name, "2").run_id
+    for arguments in (
+        [f"{name}/1", f"{name}/2"],
+        [f"{name}@champion", run],
+        [f"{name}@champion", "models:/other/2"],
+        [f"{name}@champion", f"{name}/2", "--no-log"],
+    ):
+        assert command("gate", *arguments, "--promote").status == 2
+    assert (lab.champion(), lab.verdicts()) == (1, [])
+
+
+def test_a_retrain_on_other_rows_is_pointed_to_new_data(lab, command):
+    other = lab.run(better_by(0.1), tags=RECORDED | {"comparator.fingerprint.target": "new rows"})
+    status, _, err = command("gate", lab.run(better_by(0), tags=RECORDED), other)
+    assert (status, "--data holdout.parquet --target COLUMN" in err) == (2, True)
+
+
+def test_a_verdict_against_a_former_champion_promotes_nothing(lab):
+    model(lab, 0, 0.1, 0.2, champion=2)
+    with pytest.raises(comparator.InputError, match="moved to version 2"):
+        promotion.Alias(lab.name, "champion", Store()).promote("1", "3", "a run")
+    assert lab.champion() == 2
+
+
+@pytest.mark.parametrize(("meanwhile", "expected"), [(None, 2), ("moved by hand", 3), ("deleted", 1)])
+def test_a_pending_move_is_finished_unless_a_person_has_overtaken_it(lab, monkeypatch, meanwhile, expected):
+    monkeypatch.setattr(promotion, "GRACE", 0.3)
+    name = model(lab, 0, 0.1, 0.2, 0.3)
+    alias = promotion.Alias(lab.name, "champion", Store())
+    assert alias.ledger.claim("0", str(Move("promotion", lab.name, "champion", "1", "2", "a run", "dead gate")))
+    if meanwhile == "moved by hand":
+        lab.client.set_registered_model_alias(lab.name, "champion", "3")
+    elif meanwhile:
+        lab.client.delete_model_version(lab.name, "2")
+    verdict = comparator.gate(f"{name}@champion", f"{name}/4", promote=True)
+    assert (verdict.baseline.model_version, lab.champion()) == (str(expected), 4)
+
+
+def test_a_rollback_leaves_a_persons_choice_alone(lab, command):
+    name = model(lab, 0, 0.1, 0.2)
+    comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
+    lab.client.set_registered_model_alias(lab.name, "champion", "3")
+    assert (command("rollback", f"{name}@champion").status, lab.champion()) == (2, 3)
+
+
+@pytest.mark.slow
+def test_through_mlflow_run_anything_but_a_pass_fails_the_run(lab):
+    name = model(lab, 0, -0.1, 0.1)
+    for version, promote, status, champion in (
+        (2, "true", "FAILED", 1),
+        (3, "false", "FINISHED", 1),
+        (3, "true", "FINISHED", 3),
+    ):
+        done = mlflow_run("gate", lab, baseline=f"{name}@champion", candidate=f"{name}/{version}", promote=promote)
+        assert (bool(done.returncode), lab.verdicts()[0].info.status, lab.champion()) == (
+            status == "FAILED",
+            status,
+            champion,
+        )
