@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from comparator.api.comparing import inspect as inspect
     from comparator.api.gating import gate as gate
     from comparator.api.gating import rollback as rollback
+    from comparator.api.ranking import rank as rank
     from comparator.api.stored import load_verdict as load_verdict
     from comparator.api.stored import log_verdict as log_verdict
     from comparator.core.own_metric import OwnMetric as OwnMetric
@@ -23,6 +24,7 @@ _HOMES = {
     "compare": "api.comparing",
     "inspect": "api.comparing",
     "gate": "api.gating",
+    "rank": "api.ranking",
     "rollback": "api.gating",
     "load_verdict": "api.stored",
     "log_verdict": "api.stored",

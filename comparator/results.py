@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from comparator import names
-from comparator.core import verdict
+from comparator.core import ranking, verdict
 from comparator.core.document import Document
 from comparator.core.evidence import Side
 from comparator.errors import InputError
 from comparator.report.gate_page import admission_page
 from comparator.report.junit import to_junit
 from comparator.report.page import Page, Plot
+from comparator.report.ranking_page import ranking_page
 from comparator.report.verdict_page import verdict_page
 
 SCHEMA_VERSION = 1
@@ -148,7 +149,52 @@ class Admission(Result, verdict.Admission):
         return {names.JUNIT_FILE: to_junit(self.gate)}
 
 
-KINDS: tuple[type[Result], ...] = (Verdict, Admission)
+class Ranking(Result, ranking.Ranking):
+    """Which runs could be the best."""
+
+    json_file = names.RANKING_FILE
+    stored_as = ranking.Ranking
+
+    def page(self) -> Page:
+        return ranking_page(self)
+
+    def plots(self) -> list[Plot]:
+        from comparator.report.ranking_plot import ranking_plot
+
+        return [ranking_plot(self)]
+
+    def sides(self) -> list[Side]:
+        own = [Side(run.name, experiment_id=run.experiment_id) for run in self.runs]
+        return [*own, self.against] if self.against else own
+
+    def tags(self) -> dict[str, str]:
+        return {names.TABLES_TAG: json.dumps([{"path": names.LEADERBOARD_FILE, "type": "table"}])}
+
+    def figures(self) -> dict[str, float | None]:
+        contenders = sum(run.contender for run in self.runs)
+        return {"runs": len(self.runs), "contenders": contenders, "left_out": len(self.skipped)}
+
+    def other_files(self) -> dict[str, bytes]:
+        """The leaderboard as `mlflow.log_table` would write it, which the UI shows as a table."""
+        rows = [
+            {
+                "run": run.name,
+                "contender": "yes" if run.contender else "no",
+                **{
+                    part: getattr(run.score, end)
+                    for part, end in (("score", "value"), ("low", "low"), ("high", "high"))
+                },
+                "from leader": run.distance.value if run.distance else 0.0,
+                **({"change": run.change.value, "outcome": run.outcome} if run.change else {}),
+                "run ID": run.run_id,
+            }
+            for run in self.runs
+        ]
+        table = {"columns": list(rows[0]), "data": [list(row.values()) for row in rows]}
+        return {names.LEADERBOARD_FILE: json.dumps(table).encode()}
+
+
+KINDS: tuple[type[Result], ...] = (Verdict, Admission, Ranking)
 
 
 def identifier(side: Side) -> str:

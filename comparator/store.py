@@ -29,6 +29,7 @@ _PATIENCE = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "PGCONNECT_TIMEOUT": "13",
 }
+WORKERS = 8  # requests at once
 _DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
 _CHOOSE = "Set --tracking-uri or MLFLOW_TRACKING_URI to the store that holds your runs."
 
@@ -96,6 +97,18 @@ class Store:
     def end_run(self, run_id: str, status: str) -> None:
         with quietly():
             self.client.set_terminated(run_id, status)
+
+    def ask_server(self, endpoint: str, **parameters: Any) -> Any:
+        """The answer of an endpoint that the client lacks, or None if this server does not offer it."""
+        from mlflow.utils.credentials import get_default_host_creds
+        from mlflow.utils.rest_utils import http_request
+
+        reply = http_request(get_default_host_creds(self.uri), endpoint, "GET", params=parameters)
+        return reply.json() if reply.ok and "json" in reply.headers.get("Content-Type", "") else None
+
+    @property
+    def opened(self) -> bool:
+        return "client" in vars(self)
 
     @property
     def is_server(self) -> bool:

@@ -3,12 +3,14 @@
 import json
 
 from comparator.core.policy import Policy
+from comparator.core.ranking import Ranking
 from comparator.core.verdict import Admission, Verdict
 from comparator.results import json_schema
 from tests.support import ROOT
 
 SCHEMAS = {
-    ROOT / f"docs/schemas/{kind.__name__.lower()}.json": json_schema(kind) for kind in (Verdict, Admission, Policy)
+    ROOT / f"docs/schemas/{kind.__name__.lower()}.json": json_schema(kind)
+    for kind in (Verdict, Admission, Policy, Ranking)
 }
 
 if __name__ == "__main__":

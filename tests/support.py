@@ -50,7 +50,7 @@ RECORDED = {"comparator.design": "1x5", "comparator.fingerprint.target": "a", "c
 
 def better_by(gain):
     """V12's kappa plus a gain, with a little noise of its own."""
-    noise = np.random.default_rng(abs(round(gain * 1000))).normal(0, 0.001, 5)
+    noise = np.random.default_rng(round(1000 + gain * 1000)).normal(0, 0.001, 5)
     return {"kappa": list(np.array(V12["kappa"]) - 0.4 + gain + noise)}
 
 

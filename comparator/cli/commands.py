@@ -103,6 +103,22 @@ def rollback(alias: str, tracking_uri: str | None) -> None:
 
 
 @commands.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option("--experiment", metavar="NAME", help="Rank this experiment's runs.")
+@click.option("--filter", metavar="FILTER", help="Only the runs that match this MLflow search filter.")
+@click.option("--against", metavar="SOURCE", help="Also judge every run against this baseline.")
+@flags.reading
+@flags.judging
+@flags.output
+def rank(sources: tuple[str, ...], style: str, out: Path | None, log: bool | None, **options: Any) -> None:
+    """Find which of many runs could be the best."""
+    from comparator.api.ranking import rank
+
+    _check_out(out)
+    _deliver(rank(sources, **options), style, out, log, options["tracking_uri"])
+
+
+@commands.command()
 @click.argument("source")
 @flags.reading
 @flags.formats("text", "json")
@@ -123,7 +139,7 @@ def inspect(source: str, style: str, **options: Any) -> None:
 @flags.out
 @flags.store
 def show(verdict: str, style: str, out: Path | None, tracking_uri: str | None) -> None:
-    """Draw a stored verdict again, from its run or file."""
+    """Draw a stored verdict or ranking again, from its run or file."""
     from comparator.api.stored import load_verdict
 
     result = load_verdict(verdict, tracking_uri=tracking_uri)

@@ -12,27 +12,32 @@ from comparator.core.settings import Settings
 from comparator.core.significance import rounding_error, sign_flip, snap, wilcoxon
 
 
+def fold_outcome(
+    baseline: Floats, candidate: Floats, higher_is_better: bool, design: Design, settings: Settings
+) -> tuple[Estimate, Outcome]:
+    """The interval of the difference, and the outcome under the calibrated rule."""
+    differences, tolerance = _differences(baseline, candidate)
+    if np.ptp(differences):
+        method = "corrected t" if design.overlap else "paired t"
+        difference = Spread.of_mean(differences, design.overlap).estimate(settings.alpha, method)
+    else:
+        difference = _constant(float(differences[0]), len(differences), settings.alpha)
+    # A change that equals the margin but for rounding does not exceed it.
+    outcome = outcome_of(*difference.gain(higher_is_better), settings.margin + tolerance)
+    return difference, outcome if differences.any() else "equivalent"
+
+
 def compare_folds(
     baseline: Floats, candidate: Floats, higher_is_better: bool, design: Design, settings: Settings
 ) -> Comparison:
-    tolerance = rounding_error(baseline, candidate)
-    differences = snap(candidate - baseline, tolerance)
+    differences, tolerance = _differences(baseline, candidate)
     gains = differences if higher_is_better else -differences
     own = [Spread.of_mean(scores).estimate(settings.alpha, "t") for scores in (baseline, candidate)]
     spread = Spread.of_mean(differences, design.overlap)
     varies = bool(np.ptp(differences))
-    if varies:
-        difference = spread.estimate(settings.alpha, "corrected t" if design.overlap else "paired t")
-    else:
-        difference = _constant(float(differences[0]), len(differences), settings.alpha)
-
-    if not differences.any():
-        outcome: Outcome = "equivalent"
-    elif settings.rule == "classic":
+    difference, outcome = fold_outcome(baseline, candidate, higher_is_better, design, settings)
+    if settings.rule == "classic" and differences.any():
         outcome = _classic(gains, gap(*own) - tolerance, settings, tolerance)
-    else:
-        # A change that equals the margin but for rounding does not exceed it.
-        outcome = outcome_of(*difference.gain(higher_is_better), settings.margin + tolerance)
     permutation = sign_flip(differences, settings.resamples, settings.seed, tolerance)
     corrected_t = spread.p_value() if varies else None if differences.any() else 1.0
     return Comparison(
@@ -50,6 +55,11 @@ def compare_folds(
         detectable=settings.margin + spread.detectable(settings.alpha) if varies else None,
         more_folds=_more_scores(differences, design, settings) if outcome == "inconclusive" else None,
     )
+
+
+def _differences(baseline: Floats, candidate: Floats) -> tuple[Floats, float]:
+    tolerance = rounding_error(baseline, candidate)
+    return snap(candidate - baseline, tolerance), tolerance
 
 
 def _constant(value: float, count: int, alpha: float) -> Estimate:

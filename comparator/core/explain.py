@@ -62,7 +62,7 @@ def what_would_settle(primary: Comparison, study: Study, settings: Settings) -> 
     yield finding("inconclusive", " ".join(said), remedy)
 
 
-def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> Iterator[Finding]:
+def design_caveats(study: Study) -> Iterator[Finding]:
     count = study.folds * study.repeats
     if study.basis == "assumed":
         yield finding("design-assumed", f"The {count} scores are read as one {count}-fold cross-validation.")
@@ -71,6 +71,11 @@ def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> It
         yield finding("same-test-rows", message)
     if study.kind == "holdout" and study.repeats == 1:
         yield finding("one-holdout", "One holdout set speaks of these two fitted models, not of their recipes.")
+
+
+def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> Iterator[Finding]:
+    count = study.folds * study.repeats
+    yield from design_caveats(study)
     if pairs.design.reuses_rows:
         message = "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
         yield finding("p-values-too-small", message)

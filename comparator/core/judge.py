@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from comparator.core.breakdown import matrices, slices
 from comparator.core.by_folds import compare_folds
@@ -34,7 +35,7 @@ def judge(pairs: Pairs, settings: Settings) -> Verdict:
     calibrated = replace(settings, rule="calibrated")
     check_guess(pairs, primary.outcome, lambda other: compare_metric(other, first, calibrated).outcome)
 
-    study = describe(pairs, primary)
+    study = describe(pairs, primary.evidence)
     before, after = pairs.baseline.parameters, pairs.candidate.parameters
     return Verdict(
         schema_version=1,
@@ -91,10 +92,10 @@ def row_judge(pairs: Pairs, metric: Wanted, settings: Settings) -> RowJudge:
     )
 
 
-def describe(pairs: Pairs, primary: Comparison) -> Study:
+def describe(pairs: Pairs, evidence: Literal["folds", "rows"]) -> Study:
     design, rows = pairs.design, pairs.rows.structure if pairs.rows else None
     return Study(
-        evidence=primary.evidence,
+        evidence=evidence,
         kind=design.kind,
         folds=design.folds or 1,
         repeats=design.repeats,

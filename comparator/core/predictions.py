@@ -61,6 +61,11 @@ class Predictions:
         ids = self.ids and replace(self.ids, keys=self.ids.keys[order])
         return replace(self, ids=ids, slices={k: column.take(order) for k, column in self.slices.items()}, **taken)
 
+    def digest(self) -> int:
+        """Equal for predictions of the same rows in the same folds."""
+        columns = (self.truth.values, self.fold, self.ids.keys if self.ids else None)
+        return hash(tuple(None if column is None else column.tobytes() for column in columns))
+
     def examples(self, chosen: Array) -> str:
         """How many rows a mask chooses, and the first few by ID or by number."""
         rows = np.flatnonzero(chosen)

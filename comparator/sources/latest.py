@@ -42,7 +42,7 @@ def folds_in_keys(run: Run, runs: Runs) -> Layout:
 
 
 def runs_as_folds(members: list[Run], kind: str, runs: Runs) -> Layout:
-    labelled = list(zip(members, _places(members), strict=True))
+    labelled = list(zip(members, places_of(members), strict=True))
     folds = [(run, place) for run, place in labelled if place.fold is not None]
     done = [(run, place) for run, place in folds if run.info.status == "FINISHED"]
     cells = defaultdict(list)
@@ -68,7 +68,7 @@ def runs_as_folds(members: list[Run], kind: str, runs: Runs) -> Layout:
     return layout
 
 
-def _places(members: list[Run]) -> list[Fold]:
+def places_of(members: list[Run]) -> list[Fold]:
     """Each run's fold, repeat and seed: from a parameter or tag, or else from its name."""
     labels: dict[tuple[str, str], dict[int, Label]] = defaultdict(dict)
     for index, run in enumerate(members):

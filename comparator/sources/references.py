@@ -91,8 +91,7 @@ def side_of(run: Run, artifact: str | None, pick: str | None) -> Side:
 def tell_apart(baseline: Evidence, candidate: Evidence) -> tuple[Evidence, Evidence]:
     """Refuse a side against itself, and give namesakes different names."""
     first, second = baseline.side, candidate.side
-    same_run = first.run_id and (first.run_id, first.layout) == (second.run_id, second.layout)
-    if same_run or (first.source and second.source and _identity(first.source) == _identity(second.source)):
+    if identity(baseline) == identity(candidate):
         raise InputError(f"Both sides are the same, {first.name}: it cannot be compared against itself. Give two.")
     if first.name != second.name:
         return baseline, candidate
@@ -103,9 +102,13 @@ def renamed(evidence: Evidence, name: str) -> Evidence:
     return replace(evidence, side=replace(evidence.side, name=name))
 
 
-def _identity(source: str) -> object:
-    file = find_file(source)
-    return (file[0].resolve(), file[1]) if file else source
+def identity(evidence: Evidence) -> object:
+    """Equal for the same model, however it was named. A DataFrame is never the same as another."""
+    side = evidence.side
+    if side.run_id:
+        return side.run_id, side.layout
+    file = find_file(side.source) if side.source else None
+    return (file[0].resolve(), file[1]) if file else side.source or id(evidence)
 
 
 def _readings(text: str) -> list[tuple[str, str | None]]:

@@ -97,6 +97,10 @@ def with_run_facts(evidence: Evidence, run: Run, request: Request) -> Evidence:
     return with_parameters(evidence, request.design)
 
 
+def is_search_run(run: Run) -> bool:
+    return "SearchCV" in run.data.tags.get("estimator_name", "") and names.METRICS_TAG not in run.data.tags
+
+
 def shown_parameters(parameters: dict[str, str]) -> dict[str, str]:
     return {key: without_credentials(value) for key, value in parameters.items()}
 
@@ -105,7 +109,7 @@ def _metric_layout(run: Run, runs: Runs, request: Request) -> Layout | None:
     """The most explicit layout that holds a wanted metric. None leaves it to the artifacts."""
     if names.METRICS_TAG in run.data.tags:
         return recorded_steps(run, runs)
-    if "SearchCV" in run.data.tags.get("estimator_name", ""):
+    if is_search_run(run):
         return None
     keys = folds_in_keys(run, runs)
     if keys.holds(request):
@@ -126,7 +130,7 @@ def _metric_layout(run: Run, runs: Runs, request: Request) -> Layout | None:
 
 
 def _logged_tables(run: Run) -> list[str]:
-    logged = json.loads(run.data.tags.get("mlflow.loggedArtifacts", "[]"))
+    logged = json.loads(run.data.tags.get(names.TABLES_TAG, "[]"))
     return [item["path"] for item in logged if _is_table(item["path"])]
 
 

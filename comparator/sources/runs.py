@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +12,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from comparator import names
 from comparator.errors import InputError
+from comparator.progress import progress
 from comparator.store import Store, code_of, pages
 from comparator.text import listing, without_credentials
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
+
+
+_BULK_RUNS = 80  # more IDs would overrun some servers' limit on an address
+_BULK_POINTS = 25_000
 
 
 class Point(NamedTuple):
@@ -53,6 +59,8 @@ def check_usable(run: Run) -> None:
 class Runs:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self._children: dict[str, list[Run]] = {}
+        self._histories: dict[tuple[str, str], list[Point]] = {}
 
     def get(self, run_id: str) -> Run | None:
         try:
@@ -88,10 +96,39 @@ class Runs:
                 "such as: tags.run_group = 'a'"
             ) from None
 
+    def learn_families(self, parents: list[Run], everyone: list[Run]) -> dict[str, list[Run]]:
+        """Take the children from one listing, so that no parent needs a search of its own."""
+        self._children |= {run.info.run_id: [] for run in parents}
+        for run in everyone:
+            if parent := run.data.tags.get(names.PARENT_TAG):
+                self._children.setdefault(parent, []).append(run)
+        return self._children
+
+    def prefetch(self, wanted: list[tuple[Run, str]]) -> None:
+        """Fetch many short histories in few requests, where the store is a server that allows it."""
+        by_key = defaultdict(list)
+        for run, key in wanted if self.store.is_server else ():
+            by_key[key].append(run.info.run_id)
+        batches = [
+            (key, ids[n : n + _BULK_RUNS]) for key, ids in by_key.items() for n in range(0, len(ids), _BULK_RUNS)
+        ]
+        for key, ids in progress(batches, "Fetching", len(batches)):
+            points = self.store.ask_server("/ajax-api/2.0/mlflow/metrics/get-history-bulk", metric_key=key, run_id=ids)
+            if points is None:
+                return
+            if len(points.get("metrics", ())) < _BULK_POINTS:  # at the limit, some are cut off
+                for each in points.get("metrics", ()):
+                    point = Point(int(each["step"]), float(each["value"]), int(each["timestamp"]))
+                    self._histories.setdefault((each["run_id"], key), []).append(point)
+
     def children(self, run: Run) -> list[Run]:
+        if run.info.run_id in self._children:
+            return self._children[run.info.run_id]
         return self.search(f"tags.`{names.PARENT_TAG}` = '{run.info.run_id}'", [run.info.experiment_id])
 
     def history(self, run: Run, key: str) -> list[Point]:
+        if known := self._histories.get((run.info.run_id, key)):
+            return known
         found = self.store.client.get_metric_history(run.info.run_id, key)
         return [Point(metric.step, metric.value, metric.timestamp) for metric in found]
 

@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from comparator.core.arrays import Array
 from comparator.errors import InputError
 from comparator.sources.fold_names import label_of, role_of, squash
 from comparator.sources.request import Request
@@ -82,26 +83,35 @@ class Table:
         return role if role in found else next(iter(found), None)
 
     def where(self, keep: Any) -> Table:
-        return replace(self, columns={name: column[keep] for name, column in self.columns.items()})
+        return replace(self, columns={name: column.iloc[keep] for name, column in self.columns.items()})
 
-    def models(self, request: Request) -> list[str]:
-        """The models in a long table."""
-        column = self.find("model", request)
-        names = self.columns[column].dropna().unique() if column else []
-        return list(dict.fromkeys(filter(None, map(_tidy, names))))
+    def by_model(self, request: Request) -> dict[str, Table]:
+        """The rows of each model in a long table."""
+        return {model: self.where(rows) for model, rows in self._model_rows(request).items()}
 
     def pick(self, model: str | None, request: Request) -> Table:
-        """The rows of one model."""
-        column, models = self.find("model", request), self.models(request)
-        if column is None or (model is None and len(models) < 2):
+        models = self._model_rows(request)
+        if len(models) < 2 and (model is None or not models or model in models):
             return self
         if model not in models:
             problem = "holds several models" if model is None else f"has no model '{model}'"
             raise InputError(f"{self.name} {problem}. End the source with one of: {listing(f'#{m}' for m in models)}.")
-        codes, names = self.columns[column].factorize()
-        if (codes < 0).any() or not all(map(_tidy, names)):
+        return self.where(models[model])
+
+    def _model_rows(self, request: Request) -> dict[str, Array]:
+        column = self.find("model", request)
+        if column is None:
+            return {}
+        codes, spellings = self.columns[column].factorize()
+        models = {name: number for number, name in enumerate(dict.fromkeys(filter(None, map(_tidy, spellings))))}
+        numbers = np.array([*(models.get(_tidy(name), -1) for name in spellings), -1])[codes]
+        if len(models) < 2:
+            return dict.fromkeys(models, np.arange(len(codes)))
+        if numbers.min() < 0:
             raise InputError(f"Some rows of {self.name} name no {column}. Fill in every row.")
-        return self.where(np.array([_tidy(name) == model for name in names])[codes])
+        return dict(
+            zip(models, np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1]), strict=True)
+        )
 
 
 def _tidy(name: object) -> str:

@@ -12,26 +12,28 @@ from experiments.calibration.worlds import World
 
 METRICS = ["kappa", "log_loss", "auc", "mse"]
 RULES = ["comparator", "higher mean", "intervals apart", "Wilcoxon", "permutation", "corrected t", "row bootstrap"]
+RESAMPLES = 999  # a tenth of the default, which only adds a little noise to the permutation p-value
 _DRAWS = 100
 
 
-def trial(world: World, number: int) -> list[list[float]]:
+def trial(world: World, number: int) -> dict[tuple[str, str], float]:
     """By metric and rule: 1 for "better", 0 otherwise, and NaN where the rule needs folds and has none."""
     rng = generator(world, number)
     baseline, candidate = simulate(world, rng)
-    verdict = comparator.compare(baseline, candidate, metrics=METRICS)
+    verdict = comparator.compare(baseline, candidate, metrics=METRICS, resamples=RESAMPLES)
     rows = int(baseline["id"].nunique())
     times = rng.poisson(1.0, (_DRAWS, rows)).astype(np.float32)
     errors = (_resampled(candidate, times) - _resampled(baseline, times)).std(1, ddof=1)
-    calls = []
-    for metric, error in zip(verdict.metrics.values(), errors, strict=True):
+    calls = {}
+    for (name, metric), error in zip(verdict.metrics.items(), errors, strict=True):
         by_folds = [np.nan] * 4
         if folds := metric.over_folds:
             ahead = (folds.difference.value or 0) * (1 if metric.higher_is_better else -1) > 0
             tests = (metric.p_values.wilcoxon, metric.p_values.permutation, metric.p_values.corrected_t)
             by_folds = [ahead and not metric.intervals_overlap, *(ahead and (p or 1) <= 0.05 for p in tests)]
         bootstrap = metric.gain > stdtrit(_DRAWS - 1, 0.975) * error
-        calls.append([metric.outcome == "better", metric.gain > 0, *by_folds, bootstrap])
+        said = [metric.outcome == "better", metric.gain > 0, *by_folds, bootstrap]
+        calls |= {(name, rule): float(call) for rule, call in zip(RULES, said, strict=True)}
     return calls
 
 

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from comparator.core import kappa
 from comparator.core.arrays import Array
 from comparator.core.design import Design
 from experiments.calibration.worlds import World
@@ -72,13 +73,15 @@ def simulate(world: World, rng: np.random.Generator, gains: list[float] | None =
     shared = draw(0 if world.contrast == "no signal" else world.useful + world.junk * (world.contrast == "seeds"))
     shared = np.hstack([shared, draw(world.shared_junk)])
     own = [draw({"features": world.useful, "seeds": 0}.get(world.contrast, world.junk)) for _ in gains]
-    extra = [draw(1 if any(gains) else 0) for _ in gains]
+    # One more feature, which each recipe sees the more clearly the greater its gain.
+    top, hidden = max(gains), draw(1 if any(gains) else 0)
+    extra = [gain / top * hidden + (1 - (gain / top) ** 2) ** 0.5 * draw(1) if top else hidden for gain in gains]
     useful = np.hstack(
         [shared[:, : world.useful * (world.contrast != "no signal")], *(own if world.contrast == "features" else [])]
     )
     latent = _WEIGHT * useful.sum(1) + world.noise * draw(1)[:, 0]
-    latent += sum(gain * column.sum(1) for gain, column in zip(gains, extra, strict=True))
-    spread = (_WEIGHT**2 * useful.shape[1] + world.noise**2 + sum(gain**2 for gain in gains)) ** 0.5
+    latent += top * hidden.sum(1)
+    spread = (_WEIGHT**2 * useful.shape[1] + world.noise**2 + top**2) ** 0.5
     y = np.digitize(latent / spread, ndtri([0.99] if world.rare else [0.45, 0.75, 0.92]))
 
     if holdout:
@@ -117,3 +120,16 @@ def _predict(world: World, X: Array, y: Array, folds: list[Array], rng: np.rando
     table = {"id": ids, "repeat": repeats, "fold": np.array(folds)[repeats, ids], "y_true": y[ids]}
     table |= {"y_pred": label[repeats, ids].astype(int), "y_score": score[repeats, ids]}
     return pd.DataFrame(table | {f"proba_{k}": chances[repeats, ids, k] for k in range(classes)})
+
+
+def fold_scores(table: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """What a run without predictions would have logged: kappa or MSE, by fold."""
+    truth, folds = table["y_true"].to_numpy(), table["fold"].to_numpy()
+    if "repeat" in table:
+        folds = folds + table["repeat"].to_numpy() * (folds.max() + 1)
+    if metric == "mse":
+        values = np.bincount(folds, (table["y_score"].to_numpy() - truth) ** 2) / np.bincount(folds)
+    else:
+        cells = np.bincount(folds * 16 + truth * 4 + table["y_pred"].to_numpy(), minlength=16 * (folds.max() + 1))
+        values = kappa.kappa(cells.reshape(-1, 4, 4))
+    return pd.DataFrame({"fold": range(len(values)), metric: values})

@@ -108,7 +108,7 @@ def test_no_gate_passes_on_an_undefined_metric():
 
 def test_a_guardrail_on_slices():
     baseline, candidate = (
-        side.assign(site=np.where(side.id % 10, "big", "small")) for side in predictions(5000, (1.1, 0.4))
+        side.assign(site=np.where(side.id // 5 % 10, "big", "small")) for side in predictions(5000, (1.1, 0.4))
     )
     candidate.loc[candidate.site == "small", "y_pred"] = 1
     assert statuses(baseline, candidate, not_worse("kappa", 0.05, slice="site")) == (

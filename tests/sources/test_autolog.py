@@ -58,6 +58,17 @@ def test_a_search_with_one_scorer(any_lab, scoring, metric, sign):
     assert comparator.inspect(run)["scores"] == {metric: pytest.approx(expected)}
 
 
+def test_a_searchs_candidates_can_be_ranked(any_lab):
+    run, grid = search(scoring=QWK)
+    ranked = comparator.rank(run).runs
+    assert [entry.score.value for entry in ranked] == pytest.approx(sorted(grid.cv_results_["mean_test_score"])[::-1])
+    assert (ranked[0].name, ranked[0].source, ranked[-1].contender) == ("#1 {'C': 10}", f"{run}#1", False)
+
+    search(scoring=QWK)
+    whole = comparator.rank(experiment=any_lab.name)
+    assert (len(whole.runs), whole.skipped) == (2, ())
+
+
 def test_searches_that_shuffled_with_no_seed_are_not_pairs(lab):
     first, second = (search(KFold(5, shuffle=True), scoring=QWK)[0] for _ in range(2))
     with pytest.raises(InputError, match="not pairs"):

@@ -1,9 +1,11 @@
 import json
 
+import joblib
 import mlflow
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
@@ -82,6 +84,22 @@ def test_track_cv_logs_predictions_that_reproduce_its_scores(lab, options, desig
     verdict = comparator.compare(first.run_id, second.run_id)
     assert (str(verdict.design), verdict.design.basis) == (design, "recorded")
     assert codes(verdict) <= {"p-values-too-small", "inconclusive"}
+
+
+@pytest.mark.slow
+def test_a_dask_cluster_logs_the_same_run(lab):
+    from distributed import Client
+
+    forest = RandomForestClassifier(5)
+    serial = comparator.track_cv(forest, X, Y, ids=BASELINE.id, seed=3).run_id
+    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        with joblib.parallel_config(backend="dask"):
+            spread = comparator.track_cv(forest, X, Y, ids=BASELINE.id, seed=3).run_id
+        assert sum(cluster.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 2
+    first, second = (lab.client.get_run(run).data for run in (serial, spread))
+    assert (first.metrics, first.params) == (second.metrics, second.params)
+    assert {key for key in first.tags if first.tags[key] != second.tags[key]} == {"mlflow.runName"}
+    assert stored(lab, serial).equals(stored(lab, spread))
 
 
 def test_track_cv_logs_features_only_as_named_slices_and_can_opt_out(lab):

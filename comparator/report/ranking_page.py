@@ -1,0 +1,100 @@
+"""A ranking as a page."""
+
+from comparator.core.ranking import Entry, Ranking
+from comparator.report.page import Grid, Page, decimals, figure, interval, percent
+from comparator.report.verdict_page import with_arrow
+from comparator.text import listing
+
+BRIEF = 25  # rows that a terminal shows
+
+
+def ranking_page(ranking: Ranking) -> Page:
+    level, runs = percent(ranking.confidence), ranking.runs
+    contenders = sum(run.contender for run in runs)
+    whole = leaderboard(ranking)
+    more = f" The other {len(runs) - BRIEF:,} runs are in the report, and in --format json." * (len(runs) > BRIEF)
+    note = f"The contenders include the best run with {level} confidence.{more}"
+    skipped = [[each.name, each.reason] for each in ranking.skipped]
+    parameters = [[key, _values(values)] for key, values in ranking.parameters.items()]
+    grids = [
+        _against(ranking),
+        Grid("Leaderboard", whole.header, whole.rows[:BRIEF], whole.words, note),
+        Grid(
+            "Left out",
+            ["run", "reason"],
+            skipped[:BRIEF],
+            (0, 1),
+            f"And {len(skipped) - BRIEF:,} more, in the report." * (len(skipped) > BRIEF),
+        ),
+        Grid(
+            "Parameters that differ among the contenders",
+            ["parameter", "values, best first"],
+            parameters,
+            (0, 1),
+            brief=False,
+        ),
+        Grid("The rest of the leaderboard", whole.header, whole.rows[BRIEF:], whole.words, brief=False),
+        Grid("Also left out", ["run", "reason"], skipped[BRIEF:], (0, 1), brief=False),
+    ]
+    return Page(
+        status="ONE BEST" if contenders == 1 else f"{contenders} CONTENDERS",
+        tone="better" if contenders == 1 else "equivalent",
+        summary=ranking.summary,
+        basis=f"Judged on {ranking.design}, at {level} for all runs together.",
+        grids=[grid for grid in grids if grid.rows],
+        findings=ranking.findings,
+        command=ranking.command,
+        title=f"ranking: {contenders} of {len(runs)} could be best",
+        links={
+            run.name: f"#/experiments/{run.experiment_id}/runs/{run.run_id}"
+            for run in runs[:3]
+            if run.run_id and run.contender
+        },
+    )
+
+
+def leaderboard(ranking: Ranking) -> Grid:
+    places = _places(ranking)
+    rows = [
+        [
+            str(place),
+            run.name,
+            figure(run.score.value, places),
+            interval(run.score, places - 1),
+            figure(run.distance.value, places, "+") if run.distance else "",
+            interval(run.distance, places - 1, "+") if run.distance else "",
+            "yes" if run.contender else "no",
+        ]
+        for place, run in enumerate(ranking.runs, 1)
+    ]
+    header = [
+        "",
+        "run",
+        with_arrow(ranking.metric, ranking.higher_is_better),
+        "interval",
+        "from leader",
+        "interval",
+        "contender",
+    ]
+    return Grid("Leaderboard", header, rows, words=(1, 6))
+
+
+def _against(ranking: Ranking) -> Grid:
+    places = _places(ranking)
+    judged: list[Entry] = sorted(ranking.runs, key=lambda run: run.outcome != "better")
+    rows = [
+        [r.name, figure(r.change.value, places, "+"), interval(r.change, places, "+"), r.outcome or ""]
+        for r in judged
+        if r.change
+    ]
+    title = f"Against {ranking.against.name}" if ranking.against else ""
+    note = f"The other {len(rows) - BRIEF:,} runs are in --format json." * (len(rows) > BRIEF)
+    return Grid(title, ["run", "change", "interval", "outcome"], rows[:BRIEF], (0, 3), note)
+
+
+def _places(ranking: Ranking) -> int:
+    return decimals(*(run.score.value for run in ranking.runs))
+
+
+def _values(by_run: dict[str, str | None]) -> str:
+    return listing(dict.fromkeys("(unset)" if value is None else value[:80] for value in by_run.values()), 20)

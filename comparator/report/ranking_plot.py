@@ -1,0 +1,60 @@
+"""A ranking's interval plot."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from comparator.core.intervals import Estimate
+from comparator.core.ranking import Ranking
+from comparator.report.canvas import COLOURS, GREY, INK, canvas, heading, panel, plain, to_png
+from comparator.report.page import Plot
+
+MOST = 100
+_FAINT = "#9aa5b1"
+
+
+def ranking_plot(ranking: Ranking) -> Plot:
+    runs = ranking.runs[:MOST]
+    height = len(runs) * (0.24 if len(runs) <= 20 else 0.145) + 0.1
+    figure = canvas(height + 0.85)
+    names = [plain(run.name, 26) for run in runs]
+    left = 0.25 + 0.068 * max(map(len, names))
+    width = (6.2 - left - 0.25) / 2
+    own, paired = panel(figure, left, 0.5, width, height), panel(figure, left + width + 0.25, 0.5, width, height)
+    _intervals(own, [run.score for run in runs], [run.contender for run in runs], COLOURS["equivalent"])
+    for row, (run, name) in enumerate(zip(runs, names, strict=True)):
+        colour = INK if run.contender else GREY
+        own.text(-0.03, row, name, transform=own.get_yaxis_transform(), ha="right", va="center", size=8, color=colour)
+    if ranking.against:
+        _intervals(paired, [run.change for run in runs], [run.outcome == "better" for run in runs], COLOURS["better"])
+        right = "Right: the change from the baseline, filled where it is better."
+    else:
+        _intervals(
+            paired,
+            [run.distance or Estimate(0, 0, 0, "") for run in runs],
+            [run.contender for run in runs],
+            COLOURS["equivalent"],
+        )
+        right = "Right: the paired distance from the leader."
+    paired.axvline(0, color=INK, lw=1)
+    for axes, title in (
+        (own, plain(ranking.metric, 20)),
+        (paired, "from the baseline" if ranking.against else "from the leader"),
+    ):
+        axes.tick_params(labeltop=len(runs) > 20, top=len(runs) > 20)
+        heading(axes, title + "\n" * (len(runs) > 20), 0.5, 9)
+    first = f" The first {MOST} runs are drawn." * (len(ranking.runs) > MOST)
+    return Plot("ranking", f"Left: each run's score, filled if it could be the best. {right}{first}", to_png(figure))
+
+
+def _intervals(axes: Axes, estimates: Sequence[Estimate | None], marked: list[bool], colour: str) -> None:
+    values, lows, highs = np.array([(e.value, e.low, e.high) if e else (None,) * 3 for e in estimates], dtype=float).T
+    rows, colours = np.arange(len(estimates)), [colour if mark else _FAINT for mark in marked]
+    axes.hlines(rows, lows, highs, colors=colours, lw=2)
+    axes.scatter(values, rows, 22, [colour if mark else "white" for mark in marked], edgecolors=colours, zorder=3)
+    axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
+    axes.locator_params(axis="x", nbins=3)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x", color="#eef1f4")
+    axes.set_axisbelow(True)
