@@ -88,7 +88,7 @@ def matrices(rows: RowPairs) -> Matrices | None:
     change = None
     if power is not None and np.isfinite(kappa.kappa(tables, power)).all():
         cost = kappa.weights(len(labels), power)
-        lost = (cost * tables / np.tensordot(kappa.expected(tables), cost)[..., None, None]).mean(1)
+        lost = (cost * tables / kappa.weighted(kappa.expected(tables), cost)[..., None, None]).mean(1)
         change = tuple(map(tuple, (lost[0] - lost[1]).tolist()))
     before, after = (tuple(map(tuple, table)) for table in tables.mean(1).tolist())
     return Matrices(tuple(map(str, labels)), before, after, power, change)

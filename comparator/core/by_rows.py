@@ -12,7 +12,7 @@ from comparator.core.comparison import Chance, Comparison, PValues
 from comparator.core.intervals import Estimate, Outcome, gap, outcome_of
 from comparator.core.joining import Structure
 from comparator.core.metrics import Metric
-from comparator.core.noise import Noise, from_influence
+from comparator.core.noise import Noise, allowance, from_influence
 from comparator.core.rows import Rows
 from comparator.core.settings import Settings
 from comparator.core.significance import Permutation, sign_flip
@@ -58,9 +58,13 @@ class RowJudge:
         return max(draws, min(ceil(4 / self.settings.alpha), 1_000_000))  # enough for p to reach alpha
 
     def _noise(self, which: int) -> Noise:
-        if not self.metric.has_influence:
-            return self._bootstrapped[which]
-        return from_influence(*self._measured[which], self.structure)
+        known = self.metric.has_influence
+        noise = from_influence(*self._measured[which], self.structure) if known else self._bootstrapped[which]
+        return replace(noise, rows=noise.rows * self._allowance)
+
+    @cached_property
+    def _allowance(self) -> float:
+        return allowance((self.baseline, self.candidate), self.metric) if self.structure.folds > 1 else 1.0
 
     @cached_property
     def noise(self) -> Noise:

@@ -32,6 +32,11 @@ class Metric:
         with np.errstate(invalid="ignore", divide="ignore"):
             return self.measure(rows)
 
+    def value(self, rows: Rows) -> float:
+        if self.of_table is None:
+            return self(rows)[0]
+        return float(self.of_table(kappa.observed(rows.truth, rows.label, len(rows.scale.labels))))
+
 
 def _from_table(value: Callable[[Array], Array], slope: Callable[[Array], Array], ordinal: bool = False) -> Metric:
     """`slope` is the derivative of `value` by each cell's share of the rows."""
@@ -94,7 +99,8 @@ def _mcc(table: Array) -> Array:
     true_spread, called_spread = total**2 - (true**2).sum(-1), total**2 - (called**2).sum(-1)
     covariance = right.sum(-1) * total - (true * called).sum(-1)
     # One class called every time scores 0, as in scikit-learn.
-    return np.asarray(covariance / np.sqrt(true_spread * np.where(called_spread > 0, called_spread, 1)))
+    spread = np.where(true_spread > 0, true_spread, np.nan) * np.where(called_spread > 0, called_spread, 1)
+    return np.asarray(covariance / np.sqrt(spread))
 
 
 def _mcc_slope(shares: Array) -> Array:

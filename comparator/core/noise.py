@@ -7,10 +7,12 @@ import numpy as np
 from comparator.core.arrays import Array
 from comparator.core.intervals import Spread
 from comparator.core.joining import Structure
+from comparator.core.metrics import Metric
+from comparator.core.rows import Rows
 
-# Each row trains the other folds' models as well as testing its own, which ties the folds together.
-# docs/calibration.md has the study that settled this.
-SHARED_TRAINING = 1.3
+# Settled on the development worlds of docs/calibration.md.
+LEAST_ALLOWANCE, NO_SKILL_ALLOWANCE = 1.1, 1.7
+_SAMPLE = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Noise:
         if structure.folds == 1:
             return Noise(pooled, freedom, between / structure.repeats, max(structure.repeats - 1, 1))
         excess = max(between - single, 0.0) / structure.repeats
-        return Noise(SHARED_TRAINING * pooled, freedom, excess, structure.repeats * (structure.folds - 1))
+        return Noise(pooled, freedom, excess, structure.repeats * (structure.folds - 1))
 
     def spread(self, value: float) -> Spread:
         total = self.rows + self.training
@@ -76,3 +78,31 @@ def from_influence(values: Array, influence: Array, structure: Structure) -> Noi
 def _between(fold: Array, influence: Array) -> float:
     totals, shares = np.bincount(fold, influence) / len(fold), np.bincount(fold) / len(fold)
     return float(totals @ totals / (1 - shares @ shares)) if shares.max() < 1 else 0.0
+
+
+def allowance(sides: tuple[Rows, Rows], metric: Metric) -> float:
+    """The factor on the rows' variance, since each row also trains the other folds' models.
+
+    That matters little for a model that has converged on a real signal. It matters more the less skill
+    the model has and, for a loss, the more its predictions are shrunk: docs/statistics.md has the reasons.
+    """
+    skills, slopes = zip(
+        *(_fit(rows.take(slice(None, None, len(rows) // _SAMPLE + 1)), metric) for rows in sides), strict=True
+    )
+    unskilled = NO_SKILL_ALLOWANCE * (1 - max(min(skills), 0) / 2) ** 2
+    shrunk = (2 - 1 / max(sum(slopes) / 2, 1)) ** 2 if metric.needs in ("score", "probabilities") else 1
+    return float(max(LEAST_ALLOWANCE, unskilled, shrunk))
+
+
+def _fit(rows: Rows, metric: Metric) -> tuple[float, float]:
+    """The correlation of truth and prediction, and the slope of the one on the other."""
+    truth = rows.target if metric.needs == "score" else rows.truth
+    if metric.needs == "label":
+        predicted = rows.label
+    elif metric.needs == "score" or not len(rows.probabilities):
+        predicted = rows.score
+    else:
+        predicted = rows.probabilities @ np.arange(len(rows.scale.labels))
+    x, y = predicted - predicted.mean(dtype=float), truth - truth.mean(dtype=float)
+    xx, xy, yy = float(x @ x), float(x @ y), float(y @ y)
+    return (xy / xx**0.5 / yy**0.5, xy / xx) if xx and yy else (0.0, 0.0)

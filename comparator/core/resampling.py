@@ -16,7 +16,7 @@ Progress = Callable[[range, str], Iterable[int]]
 
 
 def by_repeat(rows: Rows, metric: Metric, structure: Structure, chosen: Array | slice = slice(None)) -> Array:
-    return np.array([metric(rows.take(part).take(chosen))[0] for part in structure.each_repeat])
+    return np.array([metric.value(rows.take(part).take(chosen)) for part in structure.each_repeat])
 
 
 def bootstrap(
@@ -30,7 +30,7 @@ def bootstrap(
         chosen = np.repeat(np.arange(structure.rows), times if structure.group is None else times[structure.group])
         drawn[:, draw] = [by_repeat(side, metric, structure, chosen) for side in sides]
     folds = structure.each_fold() if structure.folds * structure.repeats > 1 else []
-    scores = np.array([[metric(side.take(fold))[0] for fold in folds] for side in sides])
+    scores = np.array([[metric.value(side.take(fold)) for fold in folds] for side in sides])
 
     def noise(draws: Array, fold_scores: Array) -> Noise:
         scale = structure.units / max(structure.units - 1, 1)

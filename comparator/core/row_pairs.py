@@ -103,7 +103,7 @@ def _with_fold_scores(
 ) -> tuple[Evidence, list[str]]:
     """Also returns the metrics whose predictions agree with what was logged."""
     folds = structure.each_fold() if structure.folds * structure.repeats > 1 else []
-    values = np.array([[metric(fold)[0] for metric in metrics.values()] for fold in map(rows.take, folds)])
+    values = np.array([[metric.value(fold) for metric in metrics.values()] for fold in map(rows.take, folds)])
     scores, agreeing = dict(side.scores), []
     for column, name in enumerate(metrics):
         made = values[:, column] if folds else np.empty(0)

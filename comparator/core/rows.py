@@ -1,6 +1,6 @@
 """One model's predictions, in the forms that metrics take."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -27,10 +27,10 @@ class Rows:
         return Rows(scale, **{name: _ABSENT if array is None else array for name, array in arrays.items()})
 
     def forms(self) -> dict[str, Array]:
-        return {field.name: array for field in fields(self)[1:] if len(array := getattr(self, field.name))}
+        return {name: array for name, array in vars(self).items() if name != "scale" and len(array)}
 
     def take(self, rows: Array | slice) -> "Rows":
-        return replace(self, scale=self.scale, **{name: array[rows] for name, array in self.forms().items()})
+        return Rows(**vars(self) | {name: array[rows] for name, array in self.forms().items()})
 
     def __len__(self) -> int:
         return max(len(self.truth), len(self.target))

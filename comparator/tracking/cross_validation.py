@@ -89,7 +89,9 @@ def track_cv(
             Rows.of(scale, truth=truth[test], target=scale.grades[truth[test]], **forms)
             for forms, (_, test) in zip(progress(done, "Folds", len(splits), always=show_progress), splits, strict=True)
         ]
-        scores = {key: [METRICS[name](fold)[0] for fold in folds] for key, name in (("kappa", "kappa"), ("loss", loss))}
+        scores = {
+            key: [METRICS[name].value(fold) for fold in folds] for key, name in (("kappa", "kappa"), ("loss", loss))
+        }
         # A metric that is undefined in one fold can still be judged from the pooled predictions.
         if defined := {key: values for key, values in scores.items() if np.isfinite(values).all() or not predictions}:
             log_folds(defined, splits=splits, y=target, ids=ids, loss=loss)

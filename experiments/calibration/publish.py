@@ -109,9 +109,9 @@ def _headline(equal: pd.DataFrame, gain: pd.DataFrame) -> str:
     ]
     return (
         f"{markdown_table(header, rows)}\n\n"
-        f"On one k-fold, comparator finds {ratios[0]:.2f} times what the corrected t-test finds, over the {len(single)} "
-        f"pairs of world and metric in which that finds 10-40%.\nOn repeated folds it finds {ratios[1]:.2f} times as "
-        f"much over {len(repeated)} pairs, and less in {behind} of them."
+        f"On one k-fold, comparator finds {ratios[0]:.2f} times what the corrected t-test finds, over the "
+        f"{len(single)} pairs of world and metric in which that finds 10-40%.\nOn repeated folds it finds "
+        f"{ratios[1]:.2f} times as much over {len(repeated)} pairs, and less in {behind} of them."
     )
 
 

@@ -24,7 +24,7 @@ def trial(world: World, number: int) -> dict[tuple[str, str], float]:
     rows = int(baseline["id"].nunique())
     times = rng.poisson(1.0, (_DRAWS, rows)).astype(np.float32)
     errors = (_resampled(candidate, times) - _resampled(baseline, times)).std(1, ddof=1)
-    calls = {}
+    calls: dict[tuple[str, str], float] = {}
     for (name, metric), error in zip(verdict.metrics.items(), errors, strict=True):
         by_folds = [np.nan] * 4
         if folds := metric.over_folds:

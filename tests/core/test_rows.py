@@ -12,7 +12,6 @@ from sklearn import metrics as sk
 
 import comparator
 from comparator import InputError, OwnMetric
-from comparator.core.noise import SHARED_TRAINING
 from tests.support import codes, predictions, table
 
 
@@ -79,13 +78,22 @@ def test_a_fold_that_trained_badly_widens_the_interval():
     assert ends(verdict.primary.difference) == pytest.approx(plain.confidence_interval(), rel=0.15, abs=0.01)
 
 
-def test_folds_that_agree_leave_the_row_variance_with_its_allowance():
+@pytest.mark.parametrize(
+    ("predict", "allowance"),
+    [
+        (lambda side: side.y_score, 1.1),
+        (lambda side: side.y_score - side.y_true + 1.5, 1.7),  # no skill
+        (lambda side: 1.5 + (side.y_true - 1.5) / 4 + (side.y_score - side.y_true) / 100, (2 - 1 / 4) ** 2),  # shrunk
+    ],
+)
+def test_folds_that_agree_leave_the_row_variance_with_its_allowance(predict, allowance):
     baseline, candidate = (
-        pd.concat([side.assign(fold=n, id=side.id + 1000 * n) for n in range(4)]) for side in predictions(folds=1)
+        pd.concat([side.assign(fold=n, id=side.id + 1000 * n, y_score=predict) for n in range(4)])
+        for side in predictions(folds=1)
     )
     low, high = ends(comparator.compare(baseline, candidate, metrics="mse").primary.difference)
     error = stats.sem(squared_errors(candidate) - squared_errors(baseline))
-    assert (high - low) / 2 == pytest.approx(1.96 * error * SHARED_TRAINING**0.5, rel=0.015)
+    assert (high - low) / 2 == pytest.approx(1.96 * error * allowance**0.5, rel=0.03)
 
 
 @pytest.mark.parametrize("metric", ["kappa", "mse"])
