@@ -11,7 +11,8 @@ import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from comparator import cli  # noqa: E402
-from tests.support import Lab, mlflow_server  # noqa: E402
+from experiments.server import mlflow_server  # noqa: E402
+from tests.support import Lab  # noqa: E402
 
 settings.register_profile(
     "seeded",

@@ -1,13 +1,9 @@
 """What many tests share."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
-import urllib.error
-import urllib.request
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -115,34 +111,3 @@ def mlflow_run(entry_point, lab, project=ROOT, manager=("--env-manager", "local"
         "mlflow", "run", project, "-e", entry_point, *manager, "--experiment-id", lab.experiment, *options,
         MLFLOW_TRACKING_URI=lab.uri,
     )  # fmt: skip
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def mlflow_server(folder, backend, *options, **environment):
-    """A real server on loopback, with proxied artifacts."""
-    port = free_port()
-    uri = f"http://127.0.0.1:{port}"
-    command = [sys.executable, "-m", "mlflow", "server", "--port", str(port), "--backend-store-uri", backend]
-    command += ["--artifacts-destination", str(folder / "artifacts"), "--workers", "1", *options]
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **environment}
-    with (folder / "server.log").open("w") as log:
-        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log, process_group=0)
-    try:
-        for _ in range(600):
-            try:
-                urllib.request.urlopen(f"{uri}/health", timeout=30).close()
-                break
-            except OSError:
-                assert server.poll() is None, (folder / "server.log").read_text()
-                time.sleep(0.2)
-        yield uri
-    finally:
-        os.killpg(server.pid, 9)
-        server.wait()

@@ -7,7 +7,8 @@ from alembic import command as alembic
 from mlflow.store.db import utils
 
 import comparator
-from tests.support import V12, V13, free_port, table
+from experiments.server import free_port
+from tests.support import V12, V13, table
 
 
 def test_a_mistyped_store_is_not_created(tmp_path, command):

@@ -30,7 +30,7 @@ class Rows:
         return {name: array for name, array in vars(self).items() if name != "scale" and len(array)}
 
     def take(self, rows: Array | slice) -> "Rows":
-        return Rows(**vars(self) | {name: array[rows] for name, array in self.forms().items()})
+        return Rows(self.scale, *(array[rows] if len(array) else array for array in list(vars(self).values())[1:]))
 
     def __len__(self) -> int:
         return max(len(self.truth), len(self.target))

@@ -16,7 +16,8 @@ import comparator
 from comparator.publish import promotion
 from comparator.publish.ledger import EXPERIMENT
 from comparator.store import Store
-from tests.support import RECORDED, Lab, better_by, free_port, mlflow_server
+from experiments.server import free_port, mlflow_server
+from tests.support import RECORDED, Lab, better_by
 from tests.system.relay import relay_to
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("postgres")]

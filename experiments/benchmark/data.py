@@ -1,0 +1,27 @@
+"""The benchmark's inputs."""
+
+import numpy as np
+import pandas as pd
+
+
+def scores(folds: int, seed: int, gain: float = 0.0) -> pd.DataFrame:
+    rng = np.random.default_rng(seed)
+    kappa, loss = rng.normal(0.7 + gain, 0.01, folds), rng.normal(0.4 - gain, 0.01, folds)
+    return pd.DataFrame({"fold": range(folds), "kappa": kappa, "loss": loss})
+
+
+def grades(rows: int, seed: int) -> pd.DataFrame:
+    """Six grades in five folds, with the rows in an order of their own."""
+    truth = np.random.default_rng(rows).binomial(5, 0.4, rows)
+    rng = np.random.default_rng(seed)
+    ids = rng.permutation(rows)
+    score = truth[ids] + rng.normal(0, 0.7 - seed / 1000, rows)
+    labels = score.round().clip(0, 5).astype(int)
+    return pd.DataFrame({"id": ids, "fold": ids % 5, "y_true": truth[ids], "y_pred": labels, "y_score": score})
+
+
+def chances(rows: int, seed: int) -> pd.DataFrame:
+    """Two classes on one holdout set."""
+    truth = np.random.default_rng(rows).integers(0, 2, rows)
+    logit = 2 * truth - 1 + np.random.default_rng(seed).normal(0, 1.5, rows)
+    return pd.DataFrame({"y_true": truth, "proba_1": 1 / (1 + np.exp(-logit))})
