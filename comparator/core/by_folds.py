@@ -1,8 +1,7 @@
 """Judge one metric from paired fold scores."""
 
-from dataclasses import replace
-
 import numpy as np
+from scipy.special import stdtrit
 
 from comparator.core.arrays import Floats
 from comparator.core.comparison import Chance, Comparison, OverFolds, PValues
@@ -88,9 +87,9 @@ def _more_scores(differences: Floats, design: Design, settings: Settings) -> int
     seen = Spread.of_mean(differences)
     room = abs(abs(seen.value) - settings.margin)
     step = design.folds if design.kind in ("kfold", "repeated") and design.folds else 1
-    for count in range(len(differences) + step, len(differences) + 100 * step + 1, step):
-        error = seen.error * (len(differences) * (1 / count + design.overlap)) ** 0.5
-        exact_test_can = seen.error > 1e-9 * room or 2.0 ** (1 - count) <= settings.alpha
-        if exact_test_can and replace(seen, error=error, freedom=count - 1).half_width(settings.alpha) < room:
-            return count - len(differences)
-    return None
+    counts = len(differences) + step * np.arange(1, 101)
+    errors = seen.error * np.sqrt(len(differences) * (1 / counts + design.overlap))
+    enough = -stdtrit(counts - 1, settings.alpha / 2) * errors < room
+    if seen.error <= 1e-9 * room:  # with no spread, it is for the exact test to decide
+        enough &= 2.0 ** (1 - counts) <= settings.alpha
+    return int(counts[enough][0]) - len(differences) if enough.any() else None

@@ -39,8 +39,8 @@ class RowJudge:
         for rows in (self.baseline, self.candidate):
             values, influence = zip(*(self.metric(rows.take(p)) for p in self.structure.each_repeat), strict=True)
             sides.append((np.array(values), influence[0][None] if len(values) == 1 else np.array(influence)))
-        same = not self._differing  # then any difference is rounding
-        return [*sides, ((sides[1][0] - sides[0][0]) * (not same), (sides[1][1] - sides[0][1]) * (not same))]
+        before, after = sides[0], sides[1] if self._differing else sides[0]  # else any difference is rounding
+        return [*sides, (after[0] - before[0], after[1] - before[1])]
 
     @cached_property
     def _differing(self) -> int:
@@ -110,7 +110,10 @@ class RowJudge:
             return row_tests.swap_in_table(*sides, self.metric.of_table, self._draws, seed)
         # To first order, swapping a row flips the sign of its part in the difference; for a mean, exactly.
         values, influence = self._measured[2]
-        parts = structure.by_unit(influence.mean(0) + values.mean()) * (structure.units / structure.rows)
+        parts = influence.mean(0)
+        parts += values.mean()
+        parts = structure.by_unit(parts)
+        parts *= structure.units / structure.rows
         parts[np.abs(parts) < 1e-12 * np.abs(parts).max()] = 0
         test = sign_flip(parts, self._draws, seed)
         exact = self.metric.is_mean or test.method == "normal approximation"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from comparator.core.own_metric import OwnMetric
 from comparator.errors import InputError
@@ -37,11 +38,13 @@ _FILLER = VALIDATION | {"cv", "fold", "folds", "kfold", "per", "best", "final", 
 _FILLER |= {"metric", "metrics", "neg", "epoch"}
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
     """`Val_Loss/Fold2` is val, loss, fold, 2."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+@lru_cache(maxsize=4096)
 def stem(name: str) -> str:
     """The name without separators or words such as `val`, in its standard spelling if it has one."""
     bare = "".join(word for word in words(name) if word not in _FILLER) or "".join(words(name)) or name

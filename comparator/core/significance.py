@@ -63,7 +63,8 @@ def wilcoxon(differences: Floats) -> float:
 
 def sign_flip(differences: Floats, resamples: int, seed: int, tolerance: float = 0.0) -> Permutation:
     """Permutation test of the mean difference, flipping each difference's sign."""
-    sizes = np.abs(differences[differences != 0])
+    sizes = differences[differences != 0]
+    np.abs(sizes, out=sizes)
     reach = abs(differences.sum()) - len(sizes) * tolerance - 1e-12 * sizes.sum()
     rng = np.random.default_rng(seed)
     if len(sizes) > EXACT_PERMUTATION:
@@ -96,7 +97,7 @@ def _sampled_sums(sizes: Floats, draws: int, rng: np.random.Generator) -> Floats
     """Draw signs for the largest terms. The rest, none of which can dominate, sum to a normal."""
     cut = max(len(sizes) - SAMPLED_SIGNS, 0)
     sizes.partition(cut)
-    sums = rng.normal(0, np.sqrt(np.square(sizes[:cut]).sum()), draws)
+    sums = rng.normal(0, np.linalg.norm(sizes[:cut]), draws)
     largest = np.sort(sizes[cut:])
     for start in range(0, len(largest), 8):
         sums += rng.choice(_signed_sums(largest[start : start + 8]), draws)

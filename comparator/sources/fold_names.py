@@ -1,6 +1,7 @@
 """Read folds, repeats and seeds out of keys, names and cells."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from comparator.core.folds import Fold, Label
@@ -26,6 +27,7 @@ def squash(name: object) -> str:
     return "".join(words(str(name)))
 
 
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> str | None:
     """Whether a column, parameter or tag of this name holds the fold, the repeat or the seed."""
     squashed = squash(name)

@@ -47,7 +47,7 @@ class Layout:
             found = [key for key in keys if _is_loss(self.scorers.get(key, key))]
         # As Keras names them, a bare `loss` beside `val_loss` is the training loss.
         if target == "loss" and any(VALIDATION.intersection(words(key)) for key in found):
-            found = [key for key in found if words(key) != ["loss"]]
+            found = [key for key in found if words(key) != ("loss",)]
         return found
 
     def holds(self, request: Request) -> bool:

@@ -35,11 +35,8 @@ def main(parts: tuple[str, ...]) -> None:
     """Time every feature beside its peer. Parts that are not run keep their published figures."""
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     versions = ", ".join(f"{name} {version(name)}" for name in ("mlflow", "numpy", "scipy", "pandas"))
-    fill(
-        PAGE,
-        "machine",
-        f"{os.cpu_count()} cores ({platform.machine()}, {platform.system()}), Python {platform.python_version()}, {versions}.",
-    )
+    machine = f"{os.cpu_count()} cores ({platform.machine()}, {platform.system()})"
+    fill(PAGE, "machine", f"{machine}, Python {platform.python_version()}, {versions}.")
     with TemporaryDirectory() as folder, chdir(folder):
         if "statistics" in parts:
             report("statistics", statistics.cases())

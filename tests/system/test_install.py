@@ -60,6 +60,7 @@ def test_from_a_wheel_and_from_a_git_url(lab, repository, tmp_path):
 def test_the_demo(tmp_path):
     out = succeed("python", "-m", "experiments.demo", PYTHONPATH=str(ROOT))
     assert "BETTER  ridge is better than forest on kappa" in out
+    assert out.index("GATE UNDECIDED") < out.index("GATE PASSED") < out.index("@champion is now version 3")
     assert f"ui --backend-store-uri sqlite:///{tmp_path}/mlflow.db" in out
 
 
