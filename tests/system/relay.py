@@ -44,11 +44,12 @@ class _Handler(BaseHTTPRequestHandler):
         connection = http.client.HTTPConnection(self.server.upstream, timeout=120)
         connection.request(self.command, self.path, body, {**self.headers, "Host": self.server.upstream})
         reply = connection.getresponse()
-        return reply.status, reply.read()
+        return reply.status, reply.read(), reply.getheader("Content-Type", "text/plain")
 
-    def answer(self, status, content):
+    def answer(self, status, content, kind="text/plain"):
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
+        self.send_header("Content-Type", kind)
         self.end_headers()
         self.wfile.write(content)
 
