@@ -28,7 +28,8 @@ def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], 
         answer = f"{candidate} and {baseline} are level on {name}, but {study} cannot rule out a difference."
     for other_name, other in others:
         if other.outcome in ("better", "worse") and other.outcome != primary.outcome:
-            answer += f" On {other_name}, though, it is {other.outcome}."
+            though = "" if other.gain * primary.gain > 0 and primary.outcome == "inconclusive" else ", though,"
+            answer += f" On {other_name}{though} it is {other.outcome}."
         elif other.gain * primary.gain < 0:
             answer += f" On {other_name} it leans the other way."
     return answer

@@ -38,13 +38,13 @@ def panel(figure: Figure, left: float, top: float, width: float, height: float) 
     return axes
 
 
-def heading(axes: Axes, text: str, place: float = 0.0, size: float = 10) -> None:
+def heading(axes: Axes, text: str, place: float = 0.0, size: float = 10, lift: float = 4) -> None:
     """Cheaper than a title, which measures every tick to find its place."""
     align = "left" if place == 0 else "center"
     axes.annotate(
         text,
         (place, 1),
-        (0, 4),
+        (0, lift),
         xycoords="axes fraction",
         textcoords="offset points",
         ha=align,

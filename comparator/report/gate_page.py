@@ -22,12 +22,12 @@ def with_gate(page: Page, gate: Gate) -> Page:
     remedies = " ".join(check.remedy for check in gate.rules if check.remedy)
     rules = Grid("Rules", ["rule", "value", "interval", "result"], rows, words=(0, 3), note=remedies)
     blocking = [check.rule for check in gate.rules if check.status == gate.status != "passed"]
-    why = f" {gate.status.capitalize()}: {listing(blocking[:1] if remedies else blocking, 3)}." if blocking else ""
+    why = f"Blocked by: {listing(blocking[:1] if remedies else blocking, 3)}. " if blocking else ""
     return replace(
         page,
         status=f"GATE {gate.status.upper()}",
         tone=_TONES[gate.status],
-        summary=page.summary + why,
+        summary=why + page.summary,
         title=page.title.replace(": ", f", gate {gate.status}: ", 1),
         grids=[rules] * bool(rows) + page.grids,
     )

@@ -12,7 +12,7 @@ def ranking_page(ranking: Ranking) -> Page:
     level, runs = percent(ranking.confidence), ranking.runs
     contenders = sum(run.contender for run in runs)
     whole = leaderboard(ranking)
-    more = f" The other {len(runs) - BRIEF:,} runs are in the report, and in --format json." * (len(runs) > BRIEF)
+    more = f" The HTML report and the JSON list all {len(runs):,} runs." * (len(runs) > BRIEF)
     note = f"The contenders include the best run with {level} confidence.{more}"
     skipped = [[each.name, each.reason] for each in ranking.skipped]
     parameters = [[key, _values(values)] for key, values in ranking.parameters.items()]
