@@ -131,7 +131,7 @@ class Verdict(Result, verdict.Verdict):
 
 
 class Admission(Result, verdict.Admission):
-    """A gate's result where there is no other model to beat."""
+    """A gate's result where nothing was compared."""
 
     json_file = names.ADMISSION_FILE
     stored_as = verdict.Admission

@@ -173,10 +173,16 @@ def check_store(uri: str) -> None:
     elif scheme in _DATABASES:
         from sqlalchemy import make_url
 
-        path = Path(make_url(uri).database or "").absolute()
+        try:
+            path = Path(make_url(uri).database or "").absolute()
+        except ValueError:
+            raise InputError(f"The tracking URI is not a database's address. {_CHOOSE}") from None
         if scheme == "sqlite" and not path.is_file():
             raise InputError(f"There is no MLflow store at {path}. {_CHOOSE}")
-        _check_schema(uri, path)
+        try:
+            _check_schema(uri, path)
+        except ModuleNotFoundError as error:
+            raise InputError(f"That database needs a driver, {error.name}. Install it with pip.") from None
 
 
 @cache

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-_USERINFO = re.compile(r"(?<=://)[^/\s]*@")
-_SECRET_FIELD = re.compile(r"(?i)([?&;][\w-]*(?:password|pwd|token|secret|key|sig(?:nature)?)=)[^&;\s'\"]+")
+_USERINFO = re.compile(r"(?:(?<=://)|(?<=:/)(?=[^\s/:@]+:))(?:[^\s/:@]*:\S*|[^\s/]*)@")  # a Path folds // into /
+_SECRET_FIELD = re.compile(
+    r"(?i)((?:^|[?&;\s])[\w-]*(?:password|pwd|token|secret|api_?key|access_?key|sig(?:nature)?)=)[^&;\s'\"]+"
+)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 

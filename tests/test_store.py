@@ -8,7 +8,7 @@ from mlflow.store.db import utils
 
 import comparator
 from experiments.server import free_port
-from tests.support import V12, V13, table
+from tests.support import V12, V13, shell, table
 
 
 def test_a_mistyped_store_is_not_created(tmp_path, command):
@@ -38,11 +38,13 @@ def test_an_older_store_is_not_migrated(tmp_path, command):
     assert (tmp_path / "old.db").read_bytes() == before
 
 
-def test_a_dead_server_is_reported_without_its_password(command):
-    before = dict(os.environ)
-    status, out, err = command("compare", "a" * 32, "b", "--tracking-uri", f"http://me:s3cr@t@127.0.0.1:{free_port()}")
-    assert (status, out, "cannot be reached" in err) == (4, "", True)
-    assert "s3cr" not in err
+def test_a_dead_server_is_reported_without_its_password():
+    before, uri = dict(os.environ), f"http://me:s3cr@t@127.0.0.1:{free_port()}"
+    done = shell("python", "-m", "comparator", "compare", "a" * 32, "b", "--tracking-uri", uri)
+    assert (done.returncode, done.stdout, "cannot be reached" in done.stderr) == (4, "", True)
+    with pytest.raises(comparator.StoreError) as error:
+        comparator.inspect("a" * 32, tracking_uri=uri)
+    assert "s3cr" not in done.stderr + str(error.value)
     assert dict(os.environ) == before
 
 

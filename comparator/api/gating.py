@@ -1,6 +1,7 @@
 """The gate, promotion and rollback."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Unpack
 
 from comparator import names
@@ -10,7 +11,7 @@ from comparator.core.evidence import Side
 from comparator.core.findings import finding
 from comparator.core.gate import apply, apply_floors
 from comparator.core.verdict import Check, Gate
-from comparator.errors import InputError
+from comparator.errors import InputError, LacksEvidence
 from comparator.publish.promotion import Alias
 from comparator.publish.result_run import Logged, log_result
 from comparator.results import Admission, Verdict, identifier
@@ -19,6 +20,7 @@ from comparator.sources.references import Source, tell_apart
 from comparator.sources.registry import ModelRef
 from comparator.sources.runs import Runs, like
 from comparator.store import Store
+from comparator.text import listing
 
 
 def gate(
@@ -26,20 +28,18 @@ def gate(
     candidate: Source,
     *,
     promote: bool = False,
-    allow_first: bool = False,
+    allow_first: bool | None = None,
     log: bool | None = None,
     **options: Unpack[Options],
 ) -> Verdict | Admission:
     """Judge under a policy, log the verdict and, with `promote`, move the baseline's alias after a pass.
 
-    Read the answer from `.gate.passed`. The result is an `Admission` where there is no other model to beat.
+    Read the answer from `.gate.passed`. The result is an `Admission` where nothing was compared.
     """
+    if not isinstance(promote, bool):
+        raise InputError(f"promote is {promote!r}. Give True or False.")
     with Store(options.get("tracking_uri")).session() as store:
-        decision = decide(
-            baseline, candidate, Job.of(options), store, promote=promote, allow_first=allow_first, log=log
-        )
-        decision.act(decision.store())
-    return decision.result
+        return decide(baseline, candidate, Job.of(options), store, promote, allow_first, log).carry_out()[0]
 
 
 def rollback(alias: str, *, tracking_uri: str | None = None) -> str:
@@ -61,20 +61,53 @@ class Decision:
     alias: Alias | None = None  # set if a pass is to promote
     champion: str | None = None
 
-    def store(self) -> Logged | None:
-        return log_result(self.result, self.mlflow) if self.log else None
-
-    def act(self, logged: Logged | None) -> str | None:
-        """Promote, which takes a pass and a stored verdict."""
-        version = self.result.candidate.model_version
-        if not (self.alias and version and logged and self.result.gate and self.result.gate.passed):
-            return None
-        self.alias.promote(self.champion, version, logged.run_id)
-        return f"Promoted: {self.alias} is now version {version}."
+    def carry_out(self) -> tuple[Verdict | Admission, Logged | None, list[str]]:
+        """Store the verdict and then, on a pass, promote. Also returns what happened to the alias."""
+        result, alias = self.result, self.alias
+        logged = log_result(result, self.mlflow) if self.log else None
+        version = result.candidate.model_version
+        if alias and version and logged and result.gate and result.gate.passed:
+            try:
+                alias.promote(self.champion, version, logged.run_id)
+            except LacksEvidence as error:
+                check = Check("judged against the current champion", None, "undecided", remedy=str(error))
+                result = replace(
+                    result,
+                    gate=replace(result.gate, passed=False, status="undecided", rules=(check, *result.gate.rules)),
+                )
+        return result, logged, alias.notes if alias else []
 
 
 def decide(
-    baseline: Source, candidate: Source, job: Job, store: Store, *, promote: bool, allow_first: bool, log: bool | None
+    baseline: Source,
+    candidate: Source,
+    job: Job,
+    store: Store,
+    promote: bool,
+    allow_first: bool | None,
+    log: bool | None,
+) -> Decision:
+    try:
+        return _decide(
+            baseline,
+            candidate,
+            job,
+            store,
+            promote,
+            job.policy.allow_first if allow_first is None else allow_first,
+            log,
+        )
+    except LacksEvidence as error:
+        undecided = Gate(
+            False, "undecided", (Check("the design is known", None, "undecided", remedy=str(error)),), job.policy, 0
+        )
+        return Decision(
+            Admission(1, "The candidate could not be judged.", Side("candidate"), undecided), store, log=False
+        )
+
+
+def _decide(
+    baseline: Source, candidate: Source, job: Job, store: Store, promote: bool, allow_first: bool, log: bool | None
 ) -> Decision:
     old, new = (
         ModelRef.parse(s) if isinstance(s, str) and s.startswith(registry.PREFIX) else None
@@ -87,13 +120,18 @@ def decide(
         candidate = str(new)
     champion = None
     if old and old.alias:
-        champion = registry.aliases(old.name, store).get(old.alias)
+        aliases = registry.aliases(old.name, store)
+        champion = aliases.get(old.alias)
         if new and (new.name, new.version) == (old.name, champion):
-            return Decision(_already(new, old, job), store, log=False)
+            return Decision(_already(new, old, job), store, False, alias)
         if champion is None:
-            if not (allow_first or job.policy.allow_first):
+            if alike := get_close_matches(old.alias.lower(), aliases, cutoff=0.85):
                 raise InputError(
-                    f"Model '{old.name}' has no alias '{old.alias}'. Check its spelling; "
+                    f"Model '{old.name}' has no alias '{old.alias}'. Use '{alike[0]}', or set it in MLflow."
+                )
+            if allow_first is not True:
+                raise InputError(
+                    f"Model '{old.name}' has no alias '{old.alias}' (it has: {listing(aliases)}). Check it; "
                     "to admit a first champion, add --allow-first, or allow_first to the policy."
                 )
             return Decision(_first(candidate, old, job, store), store, log is not False, alias)

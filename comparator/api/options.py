@@ -1,5 +1,6 @@
 """The options that Python, the CLI and `mlflow run` share."""
 
+import operator
 import os
 import shlex
 from collections.abc import Mapping, Sequence
@@ -56,7 +57,13 @@ class Job:
     def of(options: Options) -> "Job":
         if unknown := options.keys() - Options.__annotations__.keys():
             raise InputError(f"There is no option '{min(unknown)}'. Use: {listing(Options.__annotations__, 30)}.")
-        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        try:
+            return Job._of({name: value for name, value in options.items() if value is not None})
+        except (TypeError, AttributeError) as error:
+            raise InputError(f"An option has the wrong type ({error}). See docs/reference.md for each.") from None
+
+    @staticmethod
+    def _of(given: dict[str, Any]) -> "Job":
         if ("data" in given) != ("target" in given):
             raise InputError("--data and --target go together. Give the holdout file and its truth column.")
         policy = Policy()
@@ -65,9 +72,7 @@ class Job:
 
             policy = read_policy(given["policy"])
         chosen = {name: value for name, value in vars(policy).items() if value is not None} | given
-        for name in ("margin", "confidence"):
-            if isinstance(chosen.get(name), str):
-                raise InputError(f"The {name} is the text '{chosen[name]}'. Give a number.")
+        chosen |= {name: operator.index(chosen[name]) for name in ("seed", "resamples") if name in chosen}
 
         metrics = _metrics(items(chosen.get("metrics", ())), policy)
         design = Design.parse(str(chosen["design"])) if "design" in chosen else None
@@ -109,18 +114,27 @@ class Job:
 
 
 def _metrics(named: list[Any], policy: Policy) -> tuple[Wanted, ...]:
-    """Those that were asked for, then those that rules speak of."""
-    metrics = list(map(Wanted.parse, named))
+    """Those that were asked for, or else the defaults; then any others that rules speak of."""
+    metrics = list(map(Wanted.parse, named)) or list(DEFAULT_METRICS)
     for rule in policy.rules:
-        if Wanted.name_of(rule.metric) not in (metric.name for metric in metrics):
+        name = Wanted.name_of(rule.metric)
+        place = next((n for n, metric in enumerate(metrics) if metric.name == name), None)
+        if place is None:
             metrics.append(Wanted.parse(rule.metric))
-    return tuple(metrics) or DEFAULT_METRICS
+        elif (
+            name != rule.metric.strip()
+            and Wanted.parse(rule.metric).higher_is_better != metrics[place].higher_is_better
+        ):
+            raise InputError(f"A rule says {rule.metric}, but the metric is {metrics[place]}. Give both one direction.")
+        else:
+            metrics[place] = replace(metrics[place], required=True)
+    return tuple(metrics)
 
 
 def _columns(given: Mapping[str, Any], metrics: tuple[Wanted, ...]) -> dict[str, tuple[str, ...]]:
     if unknown := given.keys() - {*COLUMN_ROLES, *(metric.name for metric in (*metrics, *DEFAULT_METRICS))}:
         raise InputError(f"--column has no role '{min(unknown)}'. Use a metric, or: {listing(COLUMN_ROLES, 20)}.")
-    return {role: (held,) if isinstance(held, str) else tuple(held) for role, held in given.items()}
+    return {role: (held,) if isinstance(held, str) else tuple(held) for role, held in given.items() if held}
 
 
 def _thresholds(given: Any) -> dict[str, tuple[float, ...]]:

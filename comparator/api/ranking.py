@@ -48,7 +48,8 @@ def rank(
             baseline = references.read(
                 against, "baseline", runs, replace(request, thresholds=job.request_for("baseline").thresholds)
             )
-            read = [each for each in read if references.identity(each) != references.identity(baseline)]
+            same = references.identity(baseline)  # where it is one of the runs, it competes too
+            baseline = next((each for each in read if references.identity(each) == same), baseline)
         return Ranking(**vars(core.rank(read, skipped, baseline, replace(job.settings, metrics=(metric,)))))
 
     with Store(options.get("tracking_uri")).session() as store:

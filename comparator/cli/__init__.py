@@ -61,7 +61,7 @@ def _with_switches(arguments: list[str]) -> list[str]:
         if not (kept and kept[-1] in _SWITCHES and argument.lower() in ("true", "false")):
             kept.append(argument)
         elif argument.lower() == "false":
-            kept.pop()
+            kept += ["--no-allow-first"] * (kept.pop() == "--allow-first")
     return kept
 
 

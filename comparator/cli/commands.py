@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from comparator.cli import flags
-from comparator.errors import LacksEvidence
 from comparator.publish.folder import check_writable, write_files
 from comparator.text import printable
 
@@ -55,7 +54,9 @@ def compare(baseline: str, candidate: str, style: str, out: Path | None, log: bo
 @click.argument("baseline")
 @click.argument("candidate")
 @click.option("--promote", is_flag=True, help="After a pass, move the baseline's alias to the candidate.")
-@click.option("--allow-first", is_flag=True, help="Let a candidate pass where the alias is not set yet.")
+@click.option(
+    "--allow-first/--no-allow-first", default=None, help="Let a candidate pass where the alias is not set yet."
+)
 @flags.reading
 @flags.judging
 @flags.pairwise
@@ -64,7 +65,7 @@ def gate(
     baseline: str,
     candidate: str,
     promote: bool,
-    allow_first: bool,
+    allow_first: bool | None,
     style: str,
     out: Path | None,
     log: bool | None,
@@ -77,19 +78,16 @@ def gate(
 
     _check_out(out)
     job = Job.of(cast("Options", options))
-    try:
-        with Store(options["tracking_uri"]).session() as store:
-            decision = decide(baseline, candidate, job, store, promote=promote, allow_first=allow_first, log=log)
-            reports = _write(decision.result, out)
-            logged = decision.store()
-            promoted = decision.act(logged)
-    except LacksEvidence as error:
-        click.echo(f"Undecided: {printable(error)}", err=True)
-        return _EXIT["undecided"]
-    _print(decision.result, style, [*reports, logged.report] if logged else reports)
-    if promoted:
-        click.echo(printable(promoted), err=style != "text")
-    return _EXIT[decision.result.gate.status if decision.result.gate else "undecided"]
+    with Store(options["tracking_uri"]).session() as store:
+        decision = decide(baseline, candidate, job, store, promote, allow_first, log)
+        reports = _write(decision.result, out)  # first, so that nothing can fail after a promotion
+        result, logged, notes = decision.carry_out()
+    if result is not decision.result:
+        _write(result, out)
+    _print(result, style, [*reports, logged.report] if logged else reports)
+    for note in notes:
+        click.echo(printable(note), err=style != "text")
+    return _EXIT[result.gate.status if result.gate else "undecided"]
 
 
 @commands.command()

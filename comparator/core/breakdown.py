@@ -31,6 +31,7 @@ class Slice:
     baseline: float | None
     candidate: float | None
     difference: Estimate
+    unseen: float | None
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def slices(rows: RowPairs, metrics: tuple[Wanted, ...], settings: Settings) -> t
                         part.value(0),
                         part.value(1),
                         part.difference,
+                        part.unseen if part.varies else None,
                     )
                 )
     return tuple(found)

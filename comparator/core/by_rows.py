@@ -88,15 +88,32 @@ class RowJudge:
             return spread.estimate(
                 self.settings.alpha, f"{unit} plus excess between folds" if folds else f"paired {unit}"
             )
-        # No row differs from the rest, yet a few in a new sample might, by as much as any row weighs.
-        influence = self._measured[0][1]
-        weight = max(float(np.ptp(influence)) if influence.size else 0.0, abs(value)) or 1.0
-        half = -log(self.settings.alpha / 2) / self.structure.units * weight
-        return Estimate(value, value - half, value + half, "rule of three")
+        return Estimate(value, value - self.unseen, value + self.unseen, "rule of three")
+
+    @cached_property
+    def unseen(self) -> float:
+        """What errors too rare to have shown in these rows could still cost: about four rows gone badly wrong."""
+        weights = [float(np.ptp(influence)) for _, influence in self._measured[:2] if influence.size]
+        for rows in (self.baseline, self.candidate):
+            sample = rows.sample()
+            mixed = sample.take(np.roll(np.arange(len(sample)), len(sample) // 2 or 1))
+            # What it costs to give each row another's prediction; near-perfect models show no large errors.
+            weights.append(
+                abs(
+                    self.metric.value(replace(mixed, truth=sample.truth, target=sample.target))
+                    - self.metric.value(sample)
+                )
+            )
+        weight = max(filter(isfinite, weights), default=0.0) or 1.0
+        return -log(self.settings.alpha / 2) / self.structure.units * weight
 
     @cached_property
     def difference(self) -> Estimate:
         return self.estimate(2)
+
+    @property
+    def varies(self) -> bool:
+        return self.difference.method not in ("undefined", "rule of three")
 
     @cached_property
     def permutation(self) -> Permutation:
@@ -132,7 +149,7 @@ class RowJudge:
 
     def comparison(self, over_folds: Comparison | None) -> Comparison:
         defined = self.difference.value is not None
-        varies = self.difference.method not in ("undefined", "rule of three")
+        varies = self.varies
         p_values = over_folds.p_values if over_folds else PValues()
         open_question = varies and self.outcome == "inconclusive"
         structure, alpha = self.structure, self.settings.alpha
@@ -151,6 +168,7 @@ class RowJudge:
             over_folds=over_folds.over_folds if over_folds else None,
             chance=Chance.of(self.permutation) if defined else None,
             detectable=self.settings.margin + self.noise.spread(0).detectable(alpha) if varies else None,
+            unseen=self.unseen if varies else None,
             more_rows=ceil((more_rows - 1) * structure.rows) if more_rows else None,
             more_folds=ceil((more_repeats - 1) * structure.repeats) * structure.folds if more_repeats else None,
         )

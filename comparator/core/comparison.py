@@ -66,6 +66,7 @@ class Comparison:
     over_folds: OverFolds | None
     chance: Chance | None
     detectable: float | None  # the smallest true gain that this evidence would show four times in five
+    unseen: float | None = None  # what errors too rare to show in these rows could cost; `not_worse` allows for it
     more_rows: int | None = None  # how many more would settle an inconclusive outcome, were the change to hold
     more_folds: int | None = None
 

@@ -23,7 +23,7 @@ REMEDIES = {
     "predictions-disagree": "Log the predictions, with their folds, that the scores were made from.",
     "cut-at-midpoints": "If a model has cut points of its own, give them with --thresholds.",
     "thresholds-given": "If they were tuned on these rows, they flatter that side; tune on training rows.",
-    "overlap-unchecked": "Give the holdout an id column, and log the training rows' predictions with their IDs.",
+    "overlap-unchecked": "Log the training rows' predictions with IDs, and name the holdout's with --column id=NAME.",
     "candidates-tried": "Each try is another chance to pass by luck: judge them together, with rank --against.",
     "last-epoch": "To judge other epochs, log one score a fold with comparator.log_folds.",
     "best-of-search": "Use comparator rank on the search, or confirm the winner on fresh splits.",

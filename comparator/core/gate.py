@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import hypot
 
 from comparator.core.comparison import Comparison
 from comparator.core.design import Design
@@ -64,22 +65,33 @@ def _checks(rule: PolicyRule, verdict: Verdict) -> Iterator[Check]:
         return
 
     deciding = rule.metric == verdict.primary_metric and not rule.slice
-    margin = verdict.margin if rule.margin is None and deciding else rule.margin or 0.0
+    margin = max(rule.margin or 0.0, verdict.margin if deciding and rule.require == "better" else 0.0)
     needed = margin if rule.require == "better" else -margin
     text = f"{rule.metric} {rule.require.replace('_', ' ')}" + (f" by more than {margin:g}" if margin else "")
     if rule.slice:
         parts = [part for part in verdict.slices if (part.column, part.metric) == (rule.slice, rule.metric)]
         if not parts:
             raise InputError(f"{rule.metric} cannot be sliced by {rule.slice}: the predictions do not give it.")
-        changes = [(f"{text} where {p.column} = {p.value}", p.difference, p.outcome == "better") for p in parts]
+        changes = [
+            (f"{text} where {p.column} = {p.value}", p.difference, p.unseen, p.outcome == "better") for p in parts
+        ]
     else:
         confirmed = (metric.p_values.row_permutation or 0) <= round(1 - verdict.confidence, 15)
-        changes = [(text, metric.difference, confirmed)]
-    for name, change, confirmed in changes:
+        changes = [(text, metric.difference, metric.unseen, confirmed)]
+    for name, seen, unseen, confirmed in changes:
+        change = _widened(seen, unseen) if unseen and rule.require == "not_worse" else seen
         low, high = change.gain(metric.higher_is_better)
         clears = low > needed + 1e-12 * abs(needed) and (confirmed or rule.require == "not_worse")
         status = "passed" if clears else "failed" if high <= needed else "undecided"
         yield Check(name, rule.metric, status, change, (needed if metric.higher_is_better else -needed) + 0.0)
+
+
+def _widened(change: Estimate, unseen: float) -> Estimate:
+    """To rule harm out, the interval must also cover large errors too rare to have shown."""
+    if change.value is None or change.high is None:
+        return change
+    half = hypot(change.high - change.value, unseen)
+    return Estimate(change.value, change.value - half, change.value + half, f"{change.method}, and unseen errors")
 
 
 def _unless_worse(name: str, metric: Comparison) -> Check:

@@ -12,7 +12,6 @@ from comparator.core.rows import Rows
 
 # Settled on the development worlds of docs/calibration.md.
 LEAST_ALLOWANCE, NO_SKILL_ALLOWANCE = 1.1, 1.7
-_SAMPLE = 100_000
 
 
 @dataclass(frozen=True)
@@ -86,9 +85,7 @@ def allowance(sides: tuple[Rows, Rows], metric: Metric) -> float:
     That matters little for a model that has converged on a real signal. It matters more the less skill
     the model has and, for a loss, the more its predictions are shrunk: docs/statistics.md has the reasons.
     """
-    skills, slopes = zip(
-        *(_fit(rows.take(slice(None, None, len(rows) // _SAMPLE + 1)), metric) for rows in sides), strict=True
-    )
+    skills, slopes = zip(*(_fit(rows.sample(), metric) for rows in sides), strict=True)
     unskilled = NO_SKILL_ALLOWANCE * (1 - max(min(skills), 0) / 2) ** 2
     shrunk = (2 - 1 / max(sum(slopes) / 2, 1)) ** 2 if metric.needs in ("score", "probabilities") else 1
     return float(max(LEAST_ALLOWANCE, unskilled, shrunk))

@@ -29,6 +29,8 @@ class PolicyRule:
             raise InputError(f"{which} sets a floor or ceiling, which takes no margin or slice")
         if self.require == "not_worse" and not (self.margin or 0) > 0:
             raise InputError(f"{which} is not_worse, which needs its own margin above zero")
+        if self.slice == "":
+            raise InputError(f"{which} has an empty slice; name a column")
         if (self.margin or 0) < 0:
             raise InputError(f"{which} needs a margin of zero or more")
 

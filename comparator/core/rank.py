@@ -17,6 +17,7 @@ from comparator.errors import InputError, LacksEvidence, MissingMetric
 from comparator.text import counted, listing
 
 MAX_RUNS = 10_000
+_MOST_KINDS = 12  # ways of describing splits that are tried against each other
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence 
         run, score = field[number].evidence, field[number].score
         try:
             distance, behind = _judge(leader, run, with_leader, findings) if number else (None, None)
-            change, outcome = _judge(against, run, with_baseline, findings) if against else (None, None)
+            change, outcome = (
+                _judge(against, run, with_baseline, findings) if against and against is not run else (None, None)
+            )
         except LacksEvidence:
             raise
         except InputError as error:
@@ -81,9 +84,7 @@ def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence 
         key: {name: own.get(key) for name, own in parameters.items()}
         for key in sorted(set().union(*parameters.values()))
     }
-    example = (
-        pair(against or field[1].evidence, leader, settings) if len(entries) > 1 else pair(leader, leader, settings)
-    )
+    example = pair(leader, next(each.evidence for each in field if each.evidence.name == entries[-1].name), settings)
     study = describe(example, "rows" if decided_by_rows(example, metric, settings) else "folds")
     return Ranking(
         schema_version=1,
@@ -131,36 +132,35 @@ def _scored(runs: Sequence[Evidence], settings: Settings, skipped: list[Skipped]
 def _comparable(
     scored: list[_Competitor], against: Evidence | None, settings: Settings, skipped: list[Skipped]
 ) -> list[_Competitor]:
-    """Those split as the baseline was or, with no baseline, as most were."""
+    """Those split as the baseline was or, with no baseline, the largest group that can be compared."""
     sizes = Counter(each.splits for each in scored)
     typical = {each.splits: each.evidence for each in reversed(scored)}
-    # A run that says nothing of its splits would pair with any, so those that say the most come first.
-    order = sorted(
-        typical,
-        key=lambda key: (
-            not (typical[key].fingerprints or typical[key].split_parameters or typical[key].predictions),
-            -sizes[key],
-            typical[key].name,
-        ),
-    )
-    largest = max(typical, key=lambda key: (sizes[key], -order.index(key)), default=None)
-    accepted = [against] if against else [typical[key] for key in typical if key == largest]
-    refused = set()
-    for key in order:
-        if _refusal(accepted[:2], typical[key], settings):
-            refused.add(key)
-        elif typical[key] is not accepted[0]:
-            accepted.append(typical[key])
+    kinds = sorted(typical, key=lambda key: (-sizes[key], typical[key].name))
+
+    def gather(first: Evidence) -> tuple[list[Evidence], set[Hashable]]:
+        # A run that says nothing of its splits pairs with any, so each newcomer must pair with all before it.
+        members, refused = [first], set()
+        for key in kinds:
+            if _refusal(members, typical[key], settings):
+                refused.add(key)
+            elif typical[key] is not first and len(members) < _MOST_KINDS:
+                members.append(typical[key])
+        return members, refused
+
+    if len(kinds) < 2 and not against:
+        return scored
+    starts = [against] if against else [typical[key] for key in kinds[:_MOST_KINDS]]
+    members, refused = min(map(gather, starts), key=lambda group: sum(sizes[key] for key in group[1]))
     for each in scored:
         if each.splits in refused:
-            skipped.append(Skipped(each.evidence.name, _refusal(accepted[:2], each.evidence, settings) or ""))
+            skipped.append(Skipped(each.evidence.name, _refusal(members, each.evidence, settings) or ""))
     return [each for each in scored if each.splits not in refused]
 
 
-def _refusal(references: list[Evidence], run: Evidence, settings: Settings) -> str | None:
+def _refusal(members: list[Evidence], run: Evidence, settings: Settings) -> str | None:
     try:
-        for reference in references:
-            pair(reference, run, settings)
+        for member in members:
+            pair(member, run, settings)
     except InputError as error:
         return str(error)
     return None

@@ -32,5 +32,9 @@ class Rows:
     def take(self, rows: Array | slice) -> "Rows":
         return Rows(self.scale, *(array[rows] if len(array) else array for array in list(vars(self).values())[1:]))
 
+    def sample(self) -> "Rows":
+        """Enough evenly spaced rows for a rough figure."""
+        return self.take(slice(None, None, len(self) // 100_000 + 1))
+
     def __len__(self) -> int:
         return max(len(self.truth), len(self.target))

@@ -33,9 +33,9 @@ class Settings:
             raise InputError(f"The confidence is {self.confidence}. Give one from 0.5 to below 1, as 0.95.")
         if self.rule not in ("calibrated", "classic"):
             raise InputError(f"There is no rule '{self.rule}'. Use calibrated or classic.")
-        if not (isinstance(self.seed, int) and self.seed >= 0):
+        if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number, zero or more.")
-        if not (isinstance(self.resamples, int) and 99 <= self.resamples <= MAX_RESAMPLES):
+        if not 99 <= self.resamples <= MAX_RESAMPLES:
             raise InputError(f"--resamples is {self.resamples}. Give from 99 to {MAX_RESAMPLES:,}.")
 
     @property

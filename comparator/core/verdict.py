@@ -74,7 +74,7 @@ class Gate:
 
 @dataclass(frozen=True)
 class Admission(Document):
-    """A gate's result where there is no other model to beat: no champion yet, or the champion itself."""
+    """A gate's result where nothing was compared: no champion yet, the champion itself, or an unknown design."""
 
     schema_version: Literal[1]
     summary: str

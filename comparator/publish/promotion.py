@@ -15,6 +15,7 @@ GRACE = 5.0  # seconds that a pending move's owner gets before it is taken for d
 class Alias:
     def __init__(self, model: str, alias: str, store: Store) -> None:
         self.model, self.alias, self.store = model, alias, store
+        self.notes: list[str] = []  # what was done to the alias
         self.current()  # a mistyped model is an error here, and never "no champion"
         self.ledger = Ledger(model, alias, store)
 
@@ -34,7 +35,9 @@ class Alias:
             if time.monotonic() - since < GRACE:
                 time.sleep(0.2)
             elif self.ledger.claim(f"{number}.takeover{history.takeovers}", uuid4().hex):
-                self._finish(number, history.moves[number])
+                move = history.moves[number]
+                if self._finish(number, move):
+                    self.notes.append(f"Finished an interrupted {move.kind}: {self} is version {move.after}.")
         return history
 
     def promote(self, judged_against: str | None, version: str, verdict: str) -> None:
@@ -49,6 +52,7 @@ class Alias:
                 )
             move = Move("promotion", self.model, self.alias, current, version, verdict, uuid4().hex)
             if self.ledger.claim(str(number), str(move)) and self._finish(number, move):
+                self.notes.append(f"Promoted: {self} is now version {version}.")
                 return
 
     def roll_back(self) -> str:

@@ -35,4 +35,4 @@ def with_gate(page: Page, gate: Gate) -> Page:
 
 def admission_page(admission: Admission) -> Page:
     title = f"uncontested: {admission.candidate.name}"
-    return with_gate(Page("", "", admission.summary, "There was nothing to compare.", [], title=title), admission.gate)
+    return with_gate(Page("", "", admission.summary, "Nothing was compared.", [], title=title), admission.gate)

@@ -40,6 +40,8 @@ class Holdout:
         self.name = str(path)
         id_name, group = (request.columns.get(role, (role,))[0] for role in ("id", "group"))
         self.frame, self.ids = read_features(path, [target, group, *request.slices], id_name)
+        if self.ids is not None and id_name in request.slices:
+            raise InputError(f"{id_name} is the ID column. Slice by a coarser one.")
         named = [target, *request.slices, *(request.columns.get("group", ())[:1])]
         if missing := [name for name in named if name not in self.frame]:
             raise InputError(f"{path} has no column '{missing[0]}'. Choose from: {listing(self.frame.columns, 50)}.")

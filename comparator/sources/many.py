@@ -91,10 +91,10 @@ def read_all(readers: list[Reader], concurrently: bool) -> tuple[list[Evidence],
             skipped.append(Skipped(evidence.name, f"It is the same as {first.name}."))
     namesakes = Counter(each.name for each in read.values())
     return [
-        references.renamed(each, f"{each.name} ({(each.side.run_id or '')[:8] or each.side.source})")
+        references.renamed(each, f"{each.name} ({(each.side.run_id or '')[:8] or each.side.source or number})")
         if namesakes[each.name] > 1
         else each
-        for each in read.values()
+        for number, each in enumerate(read.values(), 1)
     ], skipped
 
 
@@ -159,13 +159,13 @@ def _raise(error: InputError) -> Evidence:
 
 def _parts_of_runs(families: Mapping[str, list[Run]], by_id: Mapping[str, Run]) -> set[str]:
     """Children that are their parent's folds, or the trials of an autologged search."""
-    parts = set()
+    parts: set[str] = set()
     for parent, children in families.items():
-        places = places_of(children)
-        whole_family = any(place.fold is not None for place in places) or (
-            parent in by_id and is_search_run(by_id[parent])
-        )
-        parts |= {child.info.run_id for child in children if whole_family}
+        folds = {child.info.run_id: place.fold for child, place in zip(children, places_of(children), strict=True)}
+        if parent in by_id and is_search_run(by_id[parent]):
+            parts.update(folds)
+        elif len(set(folds.values()) - {None}) > 1:  # one label alone, as in ridge_fold5, is part of a name
+            parts.update(child for child, fold in folds.items() if fold is not None)
     return parts
 
 
@@ -174,7 +174,7 @@ def _is_ours(run: Run) -> bool:
     return (
         tags.get(names.SOURCE_TAG) == names.SOURCE
         or names.RESULT_TAG in tags
-        or tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS
+        or (tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS and not run.data.metrics)
     )
 
 

@@ -31,7 +31,9 @@ class _Loader(yaml.SafeLoader):
 
 
 # PyYAML takes 1e-3 for text.
-_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+[eE][-+]?\d+$"), list("-+0123456789"))
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
+)
 
 
 def read_policy(source: str | os.PathLike[str] | Mapping[str, Any]) -> Policy:
@@ -56,9 +58,9 @@ def read_policy(source: str | os.PathLike[str] | Mapping[str, Any]) -> Policy:
 
 
 def _load(path: Path, name: str) -> Any:
+    if os.path.isfile(path) and path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of 1 MB. Check that it is the right file.")
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{name} is over the limit of 1 MB. Check that it is the right file.")
         return yaml.load(path.read_bytes(), _Loader)
-    except (OSError, yaml.YAMLError, RecursionError) as error:
+    except (OSError, yaml.YAMLError, RecursionError, ValueError, TypeError) as error:
         raise InputError(f"{name} cannot be read: {' '.join(str(error).split())}. Correct it.") from None

@@ -28,6 +28,10 @@ class ModelRef:
         found = re.fullmatch(r"models:/([^/]+?)(?:/([0-9]{1,9})|@([\w-]+))", text)
         if not found:
             raise InputError(f"'{text}' names no model version. Write models:/NAME/VERSION or models:/NAME@ALIAS.")
+        if re.fullmatch(r"(?i)latest|v[0-9]+", found[3] or ""):
+            raise InputError(
+                f"MLflow reserves the alias '{found[3]}'. Give a version's number, or an alias of your own."
+            )
         return ModelRef(found[1], found[2] and str(int(found[2])), found[3])
 
     def __str__(self) -> str:

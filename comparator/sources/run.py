@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -27,6 +28,7 @@ from comparator.text import listing, without_credentials
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
+_SECRET = re.compile(r"\b(password|passwd|pwd|secret|token|credentials?|auth|authorization|(api|access) ?key)$")
 _TABLE_WORDS = {"fold", "folds", "kfold", "cv", "scores", "oof", "predictions", "preds"}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 
@@ -102,7 +104,10 @@ def is_search_run(run: Run) -> bool:
 
 
 def shown_parameters(parameters: dict[str, str]) -> dict[str, str]:
-    return {key: without_credentials(value) for key, value in parameters.items()}
+    return {
+        key: "***" if _SECRET.search(" ".join(words(key))) else without_credentials(value)
+        for key, value in parameters.items()
+    }
 
 
 def _metric_layout(run: Run, runs: Runs, request: Request) -> Layout | None:

@@ -10,7 +10,7 @@ import comparator
 from experiments.calibration.simulate import fold_scores, generator, simulate
 from experiments.calibration.worlds import World
 
-_MARGINS = {"mse": 0.02, "accuracy": 0.01}
+_MARGINS = {"mse": 0.02, "accuracy": 0.01, "mae": 0.01}
 _PILOT = 1000
 
 
@@ -21,7 +21,8 @@ class MarginWorld:
     trials: int = 1000
 
     def __str__(self) -> str:
-        return f"few errors added, {self.base.rows:,} rows, holdout" if self.metric == "accuracy" else str(self.base)
+        added = {"accuracy": "a few errors added", "mae": "rare large errors added"}.get(self.metric)
+        return f"{added}, {self.base.rows:,} rows, holdout" if added else str(self.base)
 
 
 WORLDS = [
@@ -30,6 +31,8 @@ WORLDS = [
     MarginWorld(World("features", "linear", 1000, gain=0.4), "kappa"),
     MarginWorld(World("seeds", "linear", 300, "holdout"), "accuracy"),
     MarginWorld(World("seeds", "linear", 1000, "holdout"), "accuracy"),
+    MarginWorld(World("seeds", "linear", 500, "holdout"), "mae"),
+    MarginWorld(World("seeds", "linear", 2000, "holdout"), "mae"),
 ]
 
 
@@ -52,6 +55,10 @@ def _worse_by_the_margin(world: MarginWorld, rng: np.random.Generator) -> list[p
         luck = rng.random(world.base.rows)
         truth = pd.DataFrame({"id": range(len(luck)), "y_true": rng.integers(0, 2, len(luck))})
         return [truth.assign(y_pred=truth.y_true ^ (luck > right)) for right in (0.8, 0.8 - _MARGINS["accuracy"])]
+    if world.metric == "mae":  # both are one grade off on a tenth of the rows; a few of the rest go two grades off
+        y, luck = rng.integers(0, 4, world.base.rows), rng.random(world.base.rows)
+        errors = (luck < 0.1) * 1, (luck > 0.005) * (luck < 0.105) + 2 * (luck > 1 - _MARGINS["mae"] / 2)
+        return [pd.DataFrame({"id": range(len(y)), "y_true": y, "y_pred": y + np.where(y < 2, e, -e)}) for e in errors]
     first, second = simulate(world.base, rng)
     if world.metric == "mse":  # independent noise adds exactly its variance
         return [first, second.assign(y_score=second.y_score + rng.normal(0, _MARGINS["mse"] ** 0.5, len(second)))]

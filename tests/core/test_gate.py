@@ -78,9 +78,28 @@ def test_rules_are_judged_on_intervals(rule, status):
 
 
 def test_failed_outranks_undecided_and_a_floor_alone_does_not_replace_better():
-    assert statuses(V12, V13, {"metric": "kappa", "at_least": 0.5}) == ("undecided", ["undecided", "passed"])
-    assert statuses(V12, V13, {"metric": "kappa", "at_least": 0.95}) == ("failed", ["undecided", "failed"])
+    assert statuses(V12, V13, {"metric": "kappa", "at_least": 0.5}) == ("undecided", ["undecided", "passed", "passed"])
+    assert statuses(V12, V13, {"metric": "kappa", "at_least": 0.95}) == ("failed", ["undecided", "failed", "passed"])
     assert statuses(FAR_BETTER, V12, not_worse("kappa", 0.01))[0] == "failed"
+
+
+def test_writing_a_rule_never_drops_a_default_metric_or_lowers_the_margin():
+    worse_kappa = {"kappa": np.subtract(V12["kappa"], [0.3, 0.31, 0.3, 0.29, 0.3]), "loss": FAR_BETTER["loss"]}
+    assert statuses(V12, worse_kappa, {"metric": "loss", "at_most": 9})[0] == "failed"
+    assert statuses(V12, WORSE_LOSS, not_worse("kappa", 0.01))[0] == "failed"
+    assert (
+        statuses(V12, FAR_BETTER, {"metric": "kappa", "require": "better", "margin": 0.01}, margin=0.5)[0] == "failed"
+    )
+
+
+def test_harm_is_not_ruled_out_by_rows_too_few_to_show_it():
+    for rows, status in ((3, "undecided"), (200, "undecided"), (20_000, "passed")):
+        truth = pd.DataFrame({"id": range(rows), "y_true": np.arange(rows) % 4})
+        sides = [
+            truth.assign(y_score=truth.y_true + np.random.default_rng(n).normal(0, 0.01, rows))
+            for n in (0, int(rows > 3))
+        ]
+        assert statuses(*sides, not_worse("mae", 0.02), metrics=["mae"], design="holdout")[0] == status
 
 
 def test_repeating_the_folds_does_not_narrow_a_floor():
@@ -95,7 +114,7 @@ def test_a_handful_of_identical_folds_or_rows_decides_nothing():
     assert statuses(V12, V12, not_worse("kappa", 0.01))[0] == "undecided"
     for rows, status in ((20, "undecided"), (5000, "passed")):
         side, _ = predictions(rows)
-        assert statuses(side, side, not_worse("accuracy", 0.01))[0] == status
+        assert statuses(side, side, not_worse("accuracy", 0.01), metrics=["accuracy"])[0] == status
 
 
 def test_no_gate_passes_on_an_undefined_metric():
@@ -113,7 +132,7 @@ def test_a_guardrail_on_slices():
     candidate.loc[candidate.site == "small", "y_pred"] = 1
     assert statuses(baseline, candidate, not_worse("kappa", 0.05, slice="site")) == (
         "failed",
-        ["passed", "passed", "failed"],
+        ["passed", "passed", "failed", "passed"],
     )
 
 
@@ -124,8 +143,8 @@ def test_a_gate_never_rests_on_a_guess(lab, command, repeats, swap):
         lab.run({f"fold_{name}": values * repeats for name, values in side.items()})
         for side in (V12, FAR_BETTER)[::swap]
     ]
-    status, out, err = command("gate", *sides, "--no-log")
-    assert (status, "--design" in out + err) == (3, True)
+    status, out, _ = command("gate", *sides, "--no-log", "--out", "out")
+    assert (status, "--design" in out, 'type="undecided"' in Path("out/gate.xml").read_text()) == (3, True, True)
     assert command("gate", *sides, "--no-log", "--design", f"{repeats}x5").status == (0 if swap == 1 else 1)
 
 
@@ -164,6 +183,9 @@ def test_flags_override_the_policy_which_is_stored():
         ("rules: [{metric: kappa, require: better, slice: site}]", "no column 'site'"),
         ("rules: [{metric: kappa, at_least: 0.99}]\nrules: []", "given twice"),
         ("rules:", "rules"),
+        ("design: 2024-13-45", "cannot be read"),
+        ("rules: [{metric: kappa, require: better, slice: ''}]", "empty slice"),
+        ("metrics: ['loss:max']\nrules: [{metric: 'loss:min', require: better}]", "one direction"),
         ("", "empty"),
         ("rules: [", "cannot be read"),
         ("version: 2", "Upgrade comparator"),

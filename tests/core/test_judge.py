@@ -109,6 +109,7 @@ def test_no_repeats_are_advised_where_none_would_help():
         ({"metrics": ["kappa", "kappa"]}, "twice"),
         ({"resamples": 10**9}, "--resamples"),
         ({"seed": -1}, "seed"),
+        ({"margin": "0.1"}, "wrong type"),
         ({"confidense": 0.9}, "no option 'confidense'"),
     ],
 )

@@ -91,7 +91,11 @@ def test_an_experiment(any_lab, command):
     shown = lab.client.load_table(lab.experiment, "leaderboard.json", [logged.info.run_id])
     assert list(shown["contender"]) == ["yes", "yes", "no", "no", "no"]
     filtered = comparator.rank(experiment=lab.name, filter="attributes.run_name LIKE '%e%'", against=runs["close"])
-    assert [(run.name, run.outcome) for run in filtered.runs] == [("best", "inconclusive"), ("nested", "worse")]
+    assert [(run.name, run.outcome) for run in filtered.runs] == [
+        ("best", "inconclusive"),
+        ("close", None),
+        ("nested", "worse"),
+    ]
 
 
 def test_runs_that_say_nothing_do_not_bridge_two_different_splits(lab):
@@ -101,6 +105,22 @@ def test_runs_that_say_nothing_do_not_bridge_two_different_splits(lab):
         lab.run(better_by(0.1), name=name, params={"split_seed": seed})
     ranking = comparator.rank(experiment=lab.name)
     assert ([each.name for each in ranking.skipped], len({run.name for run in ranking.runs})) == (["c"], 5)
+
+
+def test_the_largest_group_that_can_be_compared_is_ranked(lab):
+    for number in range(2):
+        lab.run({"kappa": [0.9, 0.91 + number / 100]}, name="smoke test")
+    for number, params in enumerate([{}, {"n_splits": 5}, {"split_seed": 1}]):
+        lab.run(better_by(number / 10), name=f"real {number}", params=params)
+    assert [run.name for run in comparator.rank(experiment=lab.name).runs] == ["real 2", "real 1", "real 0"]
+
+
+def test_no_run_vanishes_for_its_name_or_entry_point(lab):
+    sweep = lab.run(name="sweep")
+    for gain, name in ((0.1, "ridge_fold5"), (0.2, "forest_fold5"), (0.3, "boosting")):
+        lab.run(better_by(gain), name=name, parent=sweep, tags={"mlflow.project.entryPoint": "rank"})
+    ranking = comparator.rank(experiment=lab.name)
+    assert (len(ranking.runs), [each.name for each in ranking.skipped]) == (3, ["sweep"])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import pytest
 
 import comparator
+from comparator.api.gating import decide
+from comparator.api.options import Job
 from comparator.publish import promotion
 from comparator.publish.ledger import Move
 from comparator.store import Store
@@ -47,6 +49,8 @@ def test_a_first_champion_needs_leave_and_meets_the_floors(any_lab, command):
     assert (command("gate", *sides, "--promote", "--allow-first").status, lab.champion()) == (0, 1)
     verdict = lab.client.get_model_version(lab.name, "1").tags["comparator.verdict"]
     assert command("show", verdict).out.startswith("GATE PASSED")
+    for alias in ("champoin", "latest", "v1"):
+        assert command("gate", f"{name}@{alias}", sides[1], "--promote", "--allow-first").status == 2
     assert (command("rollback", sides[0]).status, lab.champion()) == (0, None)
 
 
@@ -70,10 +74,12 @@ def test_a_retrain_on_other_rows_is_pointed_to_new_data(lab, command):
 
 
 def test_a_verdict_against_a_former_champion_promotes_nothing(lab):
-    model(lab, 0, 0.1, 0.2, champion=2)
-    with pytest.raises(comparator.InputError, match="moved to version 2"):
-        promotion.Alias(lab.name, "champion", Store()).promote("1", "3", "a run")
-    assert lab.champion() == 2
+    name = model(lab, 0, 0.1, 0.2)
+    decision = decide(f"{name}@champion", f"{name}/3", Job.of({}), Store(), True, None, None)
+    comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
+    result, _, _ = decision.carry_out()
+    assert (decision.result.gate.status, result.gate.status, lab.champion()) == ("passed", "undecided", 2)
+    assert "moved to version 2" in str(result)
 
 
 @pytest.mark.parametrize(("meanwhile", "expected"), [(None, 2), ("moved by hand", 3), ("deleted", 1)])
