@@ -40,7 +40,9 @@ def read_source(source: Source, **options: Unpack[Options]) -> Evidence:
 def read_sides(sources: dict[str, Source], job: Job, store: Store) -> list[Evidence]:
     runs = Runs(store)
     if "data" not in job.given:
-        return [references.read(source, role, runs, job.request_for(role)) for role, source in sources.items()]
+        read = [references.read(source, role, runs, job.request_for(role)) for role, source in sources.items()]
+        references.check_columns(read, job.request)
+        return read
     from comparator.sources.holdout import Holdout  # imports pandas, which most runs do not need
 
     holdout = Holdout(Path(job.given["data"]), job.given["target"], job.request)

@@ -43,6 +43,7 @@ def rank(
             else many.in_sources(given, runs, request)
         )
         read, skipped = many.read_all(readers, concurrently=store.opened and store.is_server)
+        references.check_columns(read, request)
         baseline = None
         if against is not None:
             baseline = references.read(

@@ -95,15 +95,11 @@ class RowJudge:
         """What errors too rare to have shown in these rows could still cost: about four rows gone badly wrong."""
         weights = [float(np.ptp(influence)) for _, influence in self._measured[:2] if influence.size]
         for rows in (self.baseline, self.candidate):
+            # Near-perfect models show no large errors, so see what giving each row its opposite's truth costs.
             sample = rows.sample()
-            mixed = sample.take(np.roll(np.arange(len(sample)), len(sample) // 2 or 1))
-            # What it costs to give each row another's prediction; near-perfect models show no large errors.
-            weights.append(
-                abs(
-                    self.metric.value(replace(mixed, truth=sample.truth, target=sample.target))
-                    - self.metric.value(sample)
-                )
-            )
+            sample = sample.take(np.argsort(sample.target if len(sample.target) else sample.truth, kind="stable"))
+            upended = replace(sample, truth=sample.truth[::-1], target=sample.target[::-1])
+            weights.append(abs(self.metric.value(upended) - self.metric.value(sample)))
         weight = max(filter(isfinite, weights), default=0.0) or 1.0
         return -log(self.settings.alpha / 2) / self.structure.units * weight
 

@@ -33,6 +33,7 @@ class Evidence:
     scores: Mapping[str, FoldScores] = field(default_factory=dict)
     predictions: Predictions | None = None
     available: tuple[str, ...] = ()  # every metric in the source, wanted or not
+    columns: tuple[str, ...] = ()  # of the table that it was read from
     design: Design | None = None
     design_basis: Basis = "assumed"
     fingerprints: Mapping[str, str] = field(default_factory=dict)

@@ -34,6 +34,7 @@ _SPELLINGS = {
 }
 VALIDATION = {"val", "valid", "validation", "test", "eval", "dev", "oof", "holdout"}
 TRAINING = {"train", "training", "tr", "trn"}
+SUMMARIES = {"mean", "avg", "average", "averaged", "overall", "summary"}
 _FILLER = VALIDATION | {"cv", "fold", "folds", "kfold", "per", "best", "final", "score", "scores"}
 _FILLER |= {"metric", "metrics", "neg", "epoch"}
 

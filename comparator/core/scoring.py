@@ -50,7 +50,10 @@ def prepare(read: Predictions, name: str, scale: Scale, metrics: Iterable[Metric
         )
     unnamed = read.probabilities is not None and not read.probability_classes
     uses_order = bool(read.truth.words) and (read.score is not None or unnamed)
-    if not scale.ordered and (uses_order or (len(scale.labels) > 2 and any(m.ordinal for m in metrics))):
+    if not scale.ordered and (
+        uses_order
+        or (len(scale.labels) > 2 and any(m.ordinal and (m.needs == "label" or read.truth.words) for m in metrics))
+    ):
         raise InputError(
             f"The order of {listing(scale.labels)} is unknown. Give it from lowest to highest, "
             "as --labels low,mid,high, or use a metric that needs none, as --metric accuracy."
@@ -83,8 +86,23 @@ def _labels(read: Predictions, name: str, scale: Scale, chances: Array | None) -
                 f"The predicted labels of {name} are not whole numbers. "
                 "To cut them into grades, name their column with --column y_score=NAME."
             )
+        true, called = (set(column.classes or ()) for column in (read.truth, read.predicted))
+        if (
+            not (read.scale or read.truth.words)
+            and len(true) > 1
+            and any(called == {x + shift for x in true if not isinstance(x, str)} for shift in (-1, 1))
+        ):
+            raise InputError(
+                f"{name} predicts {listing(sorted(called))} where the truth is {listing(sorted(true))}: one counts "
+                "from 0 and the other from 1. Correct it or, if that is meant, give the scale with --labels."
+            )
         return scale.encode(read.predicted, f"The prediction of {name}")
     if read.score is not None:
+        if read.thresholds is None and _are_chances(read.score) and scale.grades[0] != 0 and len(scale.labels) == 2:
+            raise InputError(
+                f"The scores of {name} look like probabilities, but its labels are {listing(scale.labels)}. "
+                "Name their column with --column proba=NAME, or give --thresholds."
+            )
         return scale.cut(read.score, read.thresholds)
     return np.asarray(np.asarray(chances).argmax(1), dtype=np.int16)
 

@@ -16,15 +16,17 @@ _LARGEST = 1e50  # fourth powers must not overflow
 def as_series(values: Any, subject: str) -> "pd.Series[Any]":
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
+    if isinstance(values, pd.MultiIndex):
+        values = values.to_flat_index().map(str)
     if np.ndim(values) != 1:
         raise InputError(f"{subject} is not one column of values. Give one value a row.")
-    return pd.Series(values).reset_index(drop=True)
+    return pd.Series(values).reset_index(drop=True).infer_objects()
 
 
 def numbers(series: "pd.Series[Any]", subject: str) -> Array:
     try:
         values = series.to_numpy(float, na_value=np.nan) if series.dtype.kind in "iufb" else _parse(series)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, NotImplementedError):
         values = pd.to_numeric(series.astype(str), errors="coerce").to_numpy(float, na_value=np.nan)
     _refuse(~(np.abs(values) < _LARGEST), series, f"{subject} is empty, infinite or not a number")
     return values
@@ -34,7 +36,10 @@ def labels(series: "pd.Series[Any]", subject: str) -> Column:
     """Numbers where every cell is one, in the smallest type that holds them; otherwise words."""
     if series.dtype.kind in "iufb":
         return _compact(numbers(series, subject))
-    codes, distinct = pd.factorize(series)
+    try:
+        codes, distinct = pd.factorize(series)
+    except (TypeError, NotImplementedError):
+        raise InputError(f"{subject} holds lists. Give one value a cell, and probabilities as proba_<label>.") from None
     if len(distinct) > MAX_CLASSES and not isinstance(class_of(distinct[0]), str):
         try:
             return _compact(numbers(series, subject))
@@ -46,6 +51,13 @@ def labels(series: "pd.Series[Any]", subject: str) -> Column:
     if not any(isinstance(label, str) for label in classes):
         return _compact(np.array(classes, dtype=float)[codes])
     return words_of(codes, classes)
+
+
+def stated_order(series: "pd.Series[Any]") -> tuple[object, ...]:
+    """The classes of an ordered Categorical."""
+    return (
+        tuple(series.dtype.categories) if isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered else ()
+    )
 
 
 def words_of(codes: Array, distinct: Iterable[object]) -> Column:

@@ -15,8 +15,8 @@ _SUFFIXES = ("", "id", "idx", "index", "num", "number", "no", "nr")
 _ROLES = {
     role: {name + suffix for name in names.split() for suffix in _SUFFIXES}
     for role, names in {
-        "fold": "fold kfold cvfold cvcycle outerfold valfold",
-        "repeat": "repeat repetition rep cvrepeat",
+        "fold": "fold kfold cvfold cvcycle outerfold valfold testfold",
+        "repeat": "repeat repetition rep cvrepeat splitseed cvseed",
         "seed": "seed trainseed trainingseed modelseed randomseed round",
     }.items()
 }
@@ -42,6 +42,11 @@ def split_name(name: str) -> tuple[Fold, str]:
         repeat = parts.get("split")  # a split that has folds of its own is a repeat
     rest = re.sub(r"[\W_]+", "_", _PART.sub("_", name)).strip("_")
     return Fold(parts.get("fold", parts.get("split")), repeat, parts.get("seed")), rest
+
+
+def any_fold(path: str) -> str:
+    """`oof/fold_2.csv` is `oof/fold_*.csv`."""
+    return _PART.sub(lambda found: found[0].removesuffix(found[2]) + "*", path)
 
 
 def label_of(cell: Any) -> Label | None:

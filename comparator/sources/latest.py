@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from comparator.core.findings import finding
 from comparator.core.folds import Fold, Label
+from comparator.core.metric_names import SUMMARIES, words
 from comparator.errors import InputError
 from comparator.sources.fold_names import label_of, role_of, split_name
 from comparator.sources.layout import Layout, Scores
-from comparator.sources.parameters import is_split_seed
+from comparator.sources.parameters import is_split_seed, repeat_label
 from comparator.sources.runs import Runs, last_steps, name_of
 from comparator.text import counted, listing
 
@@ -27,16 +29,18 @@ class Cell(NamedTuple):
 
 
 def folds_in_keys(run: Run, runs: Runs) -> Layout:
+    steps = last_steps(run)
+    spellings = Counter(re.sub(r"\d", "", key) for key in steps)
     cells = defaultdict(list)
     others = []
-    for key, step in last_steps(run).items():
+    for key, step in steps.items():
         place, metric = split_name(key)
-        if place.fold is None and place.seed is None:
+        # A key with no sibling, such as kappa_fold5, is the mean of five folds.
+        if (place.fold is None and place.seed is None) or spellings[re.sub(r"\d", "", key)] < 2:
             others.append(f"{key}: no fold in the key.")
         else:
             cells[metric].append(Cell(place, run, key, step))
-    # A key such as kappa_fold5, alone, is the mean of five folds.
-    layout = _layout("fold in the key", {name: found for name, found in cells.items() if len(found) > 1}, runs)
+    layout = _layout("fold in the key", cells, runs)
     layout.passed_over += others
     return layout
 
@@ -75,8 +79,13 @@ def places_of(members: list[Run]) -> list[Fold]:
         for name, value in (run.data.tags | run.data.params).items():
             role = "repeat" if is_split_seed(name) else role_of(name)
             if role and isinstance(label := label_of(value), int) and label >= 0:
-                labels[role, name][index] = label
-    places = [split_name(run.info.run_name or "")[0] for run in members]
+                labels[role, name][index] = repeat_label(name, label) or label
+    names = [run.info.run_name or "" for run in members]
+    summaries = [bool(SUMMARIES.intersection(words(name))) for name in names]  # such as kfold5_summary
+    places = [
+        Fold() if odd and not all(summaries) else split_name(name)[0]
+        for name, odd in zip(names, summaries, strict=True)
+    ]
     for (role, _), found in sorted(labels.items()):
         if len(set(found.values())) > 1:  # one value for all is a setting, such as kfold=5
             for index, label in found.items():

@@ -50,9 +50,6 @@ class Layout:
             found = [key for key in found if words(key) != ("loss",)]
         return found
 
-    def holds(self, request: Request) -> bool:
-        return any(self.candidates(metric, request) for metric in request.metrics)
-
 
 def read_layout(layout: Layout, side: Side, request: Request) -> Evidence:
     chosen = _choose(layout, side.name, request)
@@ -61,8 +58,7 @@ def read_layout(layout: Layout, side: Side, request: Request) -> Evidence:
     loss = side.loss
     for metric, key in chosen.items():
         meaning = layout.scorers.get(key, key)
-        # scikit-learn negates losses, so that higher is always better.
-        negated = not metric.higher_is_better and (key in layout.scorers or "neg" in words(key))
+        negated = _sign_differs(metric, key, layout, loaded[key])
         values = [(fold, -value if negated else value) for fold, value in loaded[key]]
         scores[metric.name] = arrange(f"{side.name}'s {key}", values, request.design)
         if stem(metric.name) == "loss" and stem(meaning) in LOSSES:
@@ -89,6 +85,14 @@ def _choose(layout: Layout, name: str, request: Request) -> dict[Wanted, str]:
         if keys:
             chosen[metric] = keys[0]
     return chosen
+
+
+def _sign_differs(metric: Wanted, key: str, layout: Layout, scores: Scores) -> bool:
+    """scikit-learn negates losses, so that higher is always better; a search's own scorers do so unannounced."""
+    negated = "neg" in words(layout.scorers.get(key, key))
+    if metric.higher_is_better:
+        return "neg" in words(metric.name) and not negated
+    return negated or (key in layout.scorers and not any(value > 0 for _, value in scores))
 
 
 def _is_loss(name: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from comparator.core.design import Design
 from comparator.core.evidence import Evidence
+from comparator.core.folds import Label
 from comparator.core.metric_names import words
 from comparator.errors import InputError
 from comparator.sources.fold_names import label_of, squash
@@ -13,11 +14,12 @@ from comparator.sources.fold_names import label_of, squash
 _NAMES = {
     "folds": r"(cv)?(n|num|k|numberof)?(splits|folds|folds?count)|(n|num)fold|cv|kfold|cvk",
     "repeats": r"(cv)?(n|num)?(repeats|repetitions)",
-    "split seed": r"(cv|split|splits|splitter|fold|folds|kfold|shuffle)(seed|randomstate|randomseed)",
+    "split seed": r"(data)?(cv|splits?|splitter|k?folds?|shuffle)(seed|random(state|seed))|seed(cv|splits?|folds?)",
     "seed": r"seed|randomseed|randomstate",
     "test size": r"(cv)?(testsize|testfraction)",
     "splitter": r"cv|splitter|cv(type|strategy|scheme|method|splitter)",
-    "epochs": r"(n|num|max|numtrain|train)?epochs?",
+    "epochs": r".*epochs?",
+    "iterations": r"(n|num|max)(boost)?(iters?|iterations|rounds?|steps|estimators)",
 }
 _UNSEEDED = "none, so drawn afresh"
 
@@ -34,6 +36,11 @@ def lookup(parameters: Mapping[str, str], meaning: str) -> list[str]:
 
 def is_split_seed(name: str) -> bool:
     return bool(lookup({name: ""}, "split seed"))
+
+
+def repeat_label(name: str, label: Label | None) -> Label | None:
+    """Repeats may count from 0 or 1, but split seeds must match exactly, as text does."""
+    return f"of seed {label}" if label is not None and is_split_seed(name) else label
 
 
 def _count(parameters: Mapping[str, str], meaning: str) -> int | None:

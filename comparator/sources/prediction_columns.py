@@ -17,6 +17,7 @@ _PREDICTION = {"pred", "preds", "prediction", "predictions", "predicted", "yhat"
 _CHANCE = {"prob", "proba", "probs", "probas", "probability", "probabilities"}
 _RAW = {"raw", "logit", "logits", "continuous", "score"}
 _GROUPS = {"group", "groups", "patient", "subject", "user", "customer", "participant"}
+_NEITHER = {"time", "weight", "weights", "count", "text"}  # as in pred_time, class_weight and raw_text
 _OF_CLASS = re.compile(r"(?i)(?:(?:oof|pred|y)[\W_]*)?(?:prob(?:a|s|ability)?|p(?![a-z]))[\s_.:]*(?:class[\s_]*)?(.+)")
 ROLES = ("y_true", "y_pred", "y_score", "proba", "id", "group")
 
@@ -24,6 +25,7 @@ ROLES = ("y_true", "y_pred", "y_score", "proba", "id", "group")
 @dataclass
 class Roles:
     named: dict[str, str] = field(default_factory=dict)  # role to column
+    guessed: set[str] = field(default_factory=set)  # roles that neither the user nor a standard name gave
     unsure: list[str] = field(default_factory=list)  # predictions whose values tell labels from scores
     chances: dict[Class, str] = field(default_factory=dict)  # class to its probability column
 
@@ -35,15 +37,17 @@ def is_prediction_column(name: str) -> bool:
 def holds_predictions(table: Table, request: Request) -> bool:
     if any(table.given(role, request) for role in ROLES[:4]):
         return True
-    parts = [set(words(name)) for name in table.columns]
+    wanted = {squash(metric.name) for metric in request.metrics}
+    others = [name for name in table.columns if not (is_metric(name) or squash(name) in wanted)]
+    parts = [part for name in others if not (part := set(words(name))) & _NEITHER]
     predicts = any((_PREDICTION | _CHANCE) & part or part == {"y", "score"} for part in parts)
-    has_truth, has_metrics = any(_TRUTH & part for part in parts), any(map(is_metric, table.columns))
+    has_truth, has_metrics = any(_TRUTH & part for part in parts), len(others) < len(table.columns)
     return (has_truth or not has_metrics) if predicts else (has_truth and {"score"} in parts and not has_metrics)
 
 
 def find_roles(table: Table, request: Request) -> Roles:
     roles = Roles({role: name for role in ROLES if (name := table.given(role, request))})
-    structural = [table.find(role, request) for role in ("fold", "repeat", "seed", "model", "split")]
+    structural = [table.fold_column(request), *(table.find(role, request) for role in ("repeat", "seed", "model"))]
     taken = {*roles.named.values(), *structural, *map(table.spelt, request.slices)}
     for role in ROLES:  # the standard names come before any guess
         if role not in roles.named and (name := table.spelt(role)) and (name not in taken or role == "group"):
@@ -76,6 +80,7 @@ def find_roles(table: Table, request: Request) -> Roles:
     for role in ROLES:
         if role not in roles.named and found[role] and not (said and role in ROLES[1:4]):
             roles.named[role] = only(table, role, found[role])
+            roles.guessed.add(role)
     roles.unsure = [] if said else found["unsure"]
     if "y_true" not in roles.named:
         raise InputError(
@@ -98,6 +103,8 @@ def only(table: Table, role: str, names: list[str]) -> str:
 
 def _guess(name: str) -> str | None:
     parts = set(words(name))
+    if parts & _NEITHER:
+        return None
     if parts & (_PREDICTION | _CHANCE):
         if (parts & _RAW and not parts & _PREDICTION) or parts & (_RAW - {"score"}):
             return "y_score"

@@ -18,7 +18,8 @@ from comparator.errors import InputError
 from comparator.sources import columns
 from comparator.sources.fold_names import label_of
 from comparator.sources.ids import as_text, read_ids
-from comparator.sources.prediction_columns import Roles, find_roles, only
+from comparator.sources.prediction_columns import find_roles
+from comparator.sources.prediction_values import settle
 from comparator.sources.request import Request
 from comparator.sources.table import Table
 from comparator.text import counted, listing
@@ -37,7 +38,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, request: Reques
         return f"{used[role]} in {table.name}"
 
     truth = columns.labels(table.columns[used["y_true"]], subject("y_true"))
-    _settle_unsure(table, roles, truth)
+    dropped = (*table.dropped, *settle(table, roles, truth))
     for role, name in (("fold", table.fold_column(request)), ("repeat", table.find("repeat", request))):
         used |= {role: name} if name else {}
     if seed := table.find("seed", request):
@@ -48,7 +49,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, request: Reques
     fold, repeat = (
         _numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
     )
-    labels = request.labels or table.metadata.get("labels")
+    labels = request.labels or table.metadata.get("labels") or columns.stated_order(cells["y_true"])
     read = Predictions(
         truth=truth,
         position=np.arange(len(truth.values), dtype=np.int32),
@@ -74,8 +75,8 @@ def read_predictions(table: Table, side: Side, pick: str | None, request: Reques
     return Evidence(
         side=replace(side, layout=counted(len(read), "prediction"), keys=keys),
         predictions=read,
-        passed_over=(*table.dropped, *(f"{name}: not used; --slice can." for name in unused)),
-        findings=tuple(finding("passed-over", f"{side.name}: {note}") for note in table.dropped),
+        passed_over=(*dropped, *(f"{name}: not used; --slice can." for name in unused)),
+        findings=tuple(finding("passed-over", f"{side.name}: {note}") for note in dropped),
     )
 
 
@@ -88,30 +89,21 @@ def _chosen_rows(table: Table, pick: str | None, request: Request) -> tuple[Tabl
         whole = not columns.labels(table.columns[own[0]], own[0]).is_continuous
         given = {role: held for role, held in request.columns.items() if role not in ("y_pred", "y_score")}
         request = replace(request, columns=given | {"y_pred" if whole else "y_score": (own[0],)})
-    table = table.pick(pick, request)
-    split = table.find("split", request)
-    if split and split != table.fold_column(request) and table.spelt(split) not in map(table.spelt, request.slices):
-        codes, parts = table.columns[split].factorize()
-        training = np.array([bool(TRAINING.intersection(words(str(part)))) for part in parts] + [False])[codes]
-        if training.all():
-            raise InputError(f"{table.name} holds only training rows. Give predictions for rows held out.")
-        if training.any():
-            note = f"{counted(int(training.sum()), 'training row')} are left out."
-            table = replace(table.where(~training), dropped=(*table.dropped, note))
-    return table, request
+    return _held_out(table.pick(pick, request), request), request
 
 
-def _settle_unsure(table: Table, roles: Roles, truth: Column) -> None:
-    """A column such as `preds` holds labels if its values are whole, and otherwise scores."""
-    kinds: dict[str, list[str]] = {"y_pred": [], "y_score": []}
-    for name in roles.unsure:
-        continuous = columns.labels(table.columns[name], f"{name} in {table.name}").is_continuous
-        kinds["y_score" if continuous else "y_pred"].append(name)
-    if "proba" in roles.named and len(truth.classes or ()) != 2:  # one column cannot be the chances of many classes
-        kinds["y_score"].append(roles.named.pop("proba"))
-    for role, found in kinds.items():
-        if found and role not in roles.named:
-            roles.named[role] = only(table, role, found)
+def _held_out(table: Table, request: Request) -> Table:
+    name = table.spelt("is_train") or table.split_column(request)
+    if name is None or name == table.fold_column(request) or name in map(table.spelt, request.slices):
+        return table
+    codes, parts = table.columns[name].factorize()
+    marks = {"true", "1", "yes"} if name == table.spelt("is_train") else TRAINING
+    trained = [bool(marks.intersection(words(str(part)))) for part in parts]
+    if trained.count(False) != 1:
+        raise InputError(f"{name} in {table.name} holds {listing(parts)}. Keep the rows of one part that was held out.")
+    training = np.array([*trained, False])[codes]
+    note = f"{counted(int(training.sum()), 'training row')} are left out."
+    return replace(table.where(~training), dropped=(*table.dropped, note)) if training.any() else table
 
 
 def _numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:

@@ -12,11 +12,12 @@ from urllib.parse import unquote
 from comparator.core.evidence import Evidence, Side
 from comparator.errors import InputError
 from comparator.sources import registry, tables
+from comparator.sources.fold_names import squash
 from comparator.sources.request import Request
 from comparator.sources.run import read_run, read_siblings
 from comparator.sources.runs import Runs, name_of
 from comparator.sources.table import Table
-from comparator.text import without_credentials
+from comparator.text import listing, without_credentials
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -96,6 +97,14 @@ def tell_apart(baseline: Evidence, candidate: Evidence) -> tuple[Evidence, Evide
     if first.name != second.name:
         return baseline, candidate
     return renamed(baseline, f"{first.name} (baseline)"), renamed(candidate, f"{second.name} (candidate)")
+
+
+def check_columns(read: list[Evidence], request: Request) -> None:
+    """A column that the user named and no side has is a slip, and a guess must not stand in for it."""
+    found = dict.fromkeys(name for evidence in read for name in (*evidence.columns, *evidence.available))
+    for role, named in request.columns.items():
+        if read and set(map(squash, named)).isdisjoint(map(squash, found)):
+            raise InputError(f"No side has '{named[0]}', given for {role}. Choose from: {listing(found, 40)}.")
 
 
 def renamed(evidence: Evidence, name: str) -> Evidence:

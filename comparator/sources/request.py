@@ -16,4 +16,3 @@ class Request:
     labels: tuple[object, ...] = ()
     thresholds: tuple[float, ...] | None = None  # of the side being read
     slices: tuple[str, ...] = ()
-    with_predictions: bool = True  # whether to fetch those that a run logged beside its fold scores

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
@@ -136,15 +137,28 @@ class Runs:
         """The paths in a folder of artifacts, and whether each is itself a folder."""
         return {item.path: item.is_dir for item in self.store.artifacts(run).list_artifacts(folder)}
 
+    def artifact_files(self, run: Run) -> list[str]:
+        """The files at the top of a run's artifacts, and one folder down."""
+        top = self.artifact_paths(run)
+        inner = {
+            path: nested for folder in top if top[folder] for path, nested in self.artifact_paths(run, folder).items()
+        }
+        return [path for path, is_folder in (top | inner).items() if not is_folder]
+
     def has_artifact(self, run: Run, path: str) -> bool:
         return ".." not in path.split("/") and path in self.artifact_paths(run, path.rpartition("/")[0] or None)
 
     @contextmanager
     def download(self, run: Run, path: str) -> Iterator[Path]:
-        if not self.has_artifact(run, path):
+        """An artifact, or a folder of those that match a path with `*` in it."""
+        matching = [file for file in self.artifact_files(run) if fnmatchcase(file, path)] if "*" in path else []
+        if not (matching or self.has_artifact(run, path)):
             raise InputError(
                 f"Run {name_of(run)} has no artifact {path}. It has: {listing(self.artifact_paths(run))}. "
                 "Check the path, and that this machine can reach the run's artifacts."
             )
         with TemporaryDirectory() as folder:
-            yield Path(self.store.artifacts(run).download_artifacts(path, folder))
+            fetch = self.store.artifacts(run).download_artifacts
+            for file in matching:
+                Path(fetch(file, folder)).rename(Path(folder, file.replace("/", "_")))
+            yield Path(folder if matching else fetch(path, folder))

@@ -4,21 +4,22 @@ from collections import defaultdict
 from typing import Any
 
 from comparator.core.folds import Fold
-from comparator.core.metric_names import words
+from comparator.core.metric_names import SUMMARIES, words
 from comparator.errors import InputError
 from comparator.sources.fold_names import label_of, split_name
 from comparator.sources.layout import Layout, Scores
+from comparator.sources.parameters import repeat_label
 from comparator.sources.request import Request
 from comparator.sources.table import Table, number
 from comparator.text import listing
 
-_SUMMARIES = {"mean", "avg", "average", "median", "std", "sd", "stdev", "stddev", "deviation", "se", "sem"}
-_SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "overall", "oof", "all", "pooled", "summary"}
+_SUMMARIES = SUMMARIES | {"median", "std", "sd", "stdev", "stddev", "deviation", "se", "sem"}
+_SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "oof", "all", "pooled"}
 
 
 def without_summaries(table: Table, request: Request) -> Table:
     """Leave out rows such as Mean and Std, which say so in place of a fold."""
-    fold = table.fold_column(request)
+    fold = table.fold_column(request) or table.find("seed", request)
     if fold is None:
         return table
     first = next(iter(table.columns))
@@ -39,7 +40,8 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
     model = table.find("model", request)
     table = table.pick(pick, request)
     fold = table.fold_column(request)
-    roles = {role: table.find(role, request) for role in ("repeat", "seed", "metric", "split")} | {"fold": fold}
+    roles = {role: table.find(role, request) for role in ("repeat", "seed", "metric")}
+    roles |= {"fold": fold, "split": table.split_column(request)}
     cells = {name: column.tolist() for name, column in table.columns.items()}
     count = len(next(iter(cells.values())))
 
@@ -47,7 +49,10 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
         name = roles[role]
         return [label_of(cell) for cell in cells[name]] if name else [None] * count
 
-    places = list(map(Fold, labels("fold"), labels("repeat"), labels("seed")))
+    repeats = (
+        [repeat_label(name, label) for label in labels("repeat")] if (name := roles["repeat"]) else labels("repeat")
+    )
+    places = list(map(Fold, labels("fold"), repeats, labels("seed")))
     splits = labels("split") if roles["split"] != fold else [None] * count
     if all(isinstance(split, int) for split in splits):  # a split that has folds of its own is a repeat
         places = [p._replace(repeat=split) if p.repeat is None else p for p, split in zip(places, splits, strict=True)]

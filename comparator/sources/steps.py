@@ -10,7 +10,7 @@ from comparator.core.design_claims import MOST_GUESSED
 from comparator.core.folds import Fold
 from comparator.core.metric_names import TRAINING, VALIDATION, stem, words
 from comparator.errors import InputError
-from comparator.sources.fold_names import squash
+from comparator.sources.fold_names import role_of, squash
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.parameters import lookup, score_count
 from comparator.sources.request import Request
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
 DESCRIPTION = "step is the fold"
 _VOUCH = "If every step is a fold, add --steps-are-folds"
+
+
+class MaybeEpochs(InputError):
+    """The steps cannot be trusted to be folds."""
 
 
 def recorded_steps(run: Run, runs: Runs) -> Layout:
@@ -71,7 +75,12 @@ def _check_not_epochs(run: Run, key: str, count: int, request: Request) -> None:
         return
     epochs = lookup(run.data.params, "epochs")
     keys = [set(words(other)) for other in run.data.metrics]
-    clear_sign = str(count) in epochs or any({"epoch", "lr"} & k or {"learning", "rate"} <= k for k in keys)
+    own_folds = [value for name, value in (run.data.tags | run.data.params).items() if role_of(name) == "fold"]
+    clear_sign = (
+        str(count) in (*epochs, *lookup(run.data.params, "iterations"))
+        or any({"epoch", "lr"} & k or {"learning", "rate"} <= k for k in keys)
+        or any(value.isdigit() and value != str(count) for value in own_folds)  # the run is itself one fold
+    )
     some_sign = bool(epochs) or any(TRAINING & k for k in keys)
     plain = not VALIDATION.intersection(words(key)) and "best" not in squash(key)
     if not clear_sign and count == _expected_count(run, request):
@@ -79,7 +88,7 @@ def _check_not_epochs(run: Run, key: str, count: int, request: Request) -> None:
     if not (clear_sign or some_sign) and (request.design or (plain and count <= MOST_GUESSED)):
         return
     design = " and state --design (kfold, or RxK for repeats)" if count > MOST_GUESSED else ""
-    raise InputError(
+    raise MaybeEpochs(
         f"The {count} steps of {key} in {name_of(run)} may be epochs, not folds. {_VOUCH}{design}. "
         "If they are epochs, log one score a fold."
     )
@@ -110,9 +119,10 @@ def _without_mean(run: Run, key: str, points: list[Point], request: Request, lay
         ):
             layout.drop(f"the extra {key} of {suspect.value:g} at step {suspect.step} is a summary, not a fold.")
             return rest
-        if afterwards and not request.steps_are_folds:
+        one_over = near and suspect is points[-1] and len(rest) % 5 == 0 and len(set(values)) > 1
+        if (afterwards or one_over) and not request.steps_are_folds:
             raise InputError(
-                f"Step 0 of {key} in {name_of(run)} was logged after all the others, as a summary would be. "
+                f"Step {suspect.step} of {key} in {name_of(run)} looks like a summary of the others. "
                 f"If it is one, state --design 1x{len(rest)}. {_VOUCH}."
             )
     return points

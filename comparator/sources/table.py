@@ -10,6 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from comparator.core.arrays import Array
+from comparator.core.metric_names import TRAINING, VALIDATION, words
 from comparator.errors import InputError
 from comparator.sources.fold_names import label_of, role_of, squash
 from comparator.sources.request import Request
@@ -23,7 +24,7 @@ ROLES = {
     "model": "model modelname method algorithm estimator runname variant sheet",
     "metric": "metric metricname measure",
     "value": "value metricvalue score result",
-    "split": "split set subset phase stage",
+    "split": "split set subset phase stage dataset partition",
 }
 
 
@@ -64,8 +65,21 @@ class Table:
     def fold_column(self, request: Request) -> str | None:
         if fold := self.find("fold", request):
             return fold
-        split = self.spelt("split")  # a fold, unless it holds words such as train and test
-        return split if split and isinstance(label_of(self.columns[split].iloc[0]), int) else None
+        found = filter(None, map(self.spelt, ("split", "split_id", "split_idx", "cv")))
+        return next((name for name in found if self._is_numbered(name)), None)
+
+    def split_column(self, request: Request) -> str | None:
+        """The column that tells training rows from others, or that numbers splits."""
+        if given := self.given("split", request):
+            return given
+        for name in filter(None, map(self.spelt, ROLES["split"].split())):
+            first = set(words(str(self.columns[name].iloc[0])))
+            if first & (TRAINING | VALIDATION) or (squash(name) == "split" and self._is_numbered(name)):
+                return name
+        return None
+
+    def _is_numbered(self, name: str) -> bool:
+        return isinstance(label_of(self.columns[name].iloc[0]), int)
 
     def find(self, role: str, request: Request) -> str | None:
         """The column that the user named for this role, or else the one with a usual name."""

@@ -33,4 +33,5 @@ def read_table(table: Table, side: Side, pick: str | None, request: Request, par
     else:
         evidence = read_layout(score_layout(table, pick, request), side, request)
     where = "".join(f" {part}" for part in (side.layout, pick and f"({pick})") if part)
-    return replace(evidence, side=replace(evidence.side, layout=evidence.side.layout + where))
+    side = replace(evidence.side, layout=evidence.side.layout + where)
+    return replace(evidence, side=side, columns=tuple(table.columns))

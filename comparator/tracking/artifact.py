@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -21,8 +20,6 @@ from comparator.sources.request import Request
 from comparator.sources.table import Table
 from comparator.text import listing
 
-_STANDARD = ("id", "repeat", "fold", "group", "y_true", "y_pred", "y_score", "proba")
-
 
 def to_parquet_table(
     predictions: pd.DataFrame | Mapping[str, Any],
@@ -36,14 +33,20 @@ def to_parquet_table(
             raise InputError("The columns of the predictions differ in length. Give each one value a row.")
         predictions = pd.DataFrame(given)
     table = Table.of(predictions, "the predictions")
-    if missing := [name for name in ("y_true", *slices) if name not in table.columns]:
+    if missing := [name for name in ("y_true", *slices) if not table.spelt(name)]:
         raise InputError(f"The predictions have no column '{missing[0]}', only {listing(table.columns)}. Add it.")
-    kept = {name: c for name, c in table.columns.items() if name in (*_STANDARD, *slices) or name.startswith("proba_")}
-    scale = None if labels is None else Scale.stated(labels)
+    scale = Scale.stated(labels) if labels is not None else None
+    if scale is None and (order := columns.stated_order(table.columns[table.spelt("y_true") or ""])):
+        scale = Scale.stated(order)
 
-    # Read it back now, so that a mistake shows in training and not at the comparison.
+    # Reading it now shows a mistake in training, and not at the comparison.
     request = Request(design=design, labels=scale.labels if scale else (), slices=tuple(slices))
-    read = read_predictions(replace(table, columns=kept), Side("the predictions"), None, request).predictions
+    evidence = read_predictions(table, Side("the predictions"), None, request)
+    if evidence.findings:
+        raise InputError(f"In {evidence.findings[0].message} Remove that before logging.")
+    kept = {role: table.columns[name] for role, name in evidence.side.keys.items()}
+    kept |= {name: table.columns[table.spelt(name) or name] for name in slices}
+    read = evidence.predictions
     if read and scale:
         prepare(read, "the predictions", scale, [METRICS["accuracy"]])
     frame = pd.DataFrame({name: c.astype("string") if c.dtype == object else c for name, c in kept.items()})

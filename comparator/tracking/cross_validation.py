@@ -27,13 +27,13 @@ from comparator.progress import progress
 from comparator.report.canvas import to_png
 from comparator.report.matrices import kappa_matrices
 from comparator.sources import columns
-from comparator.sources.ids import read_ids
 from comparator.store import Store
-from comparator.text import listing, without_credentials
+from comparator.text import items, listing, without_credentials
 from comparator.tracking.fitting import fit, fit_and_predict
 from comparator.tracking.helpers import log_folds, log_predictions
+from comparator.tracking.out_of_fold import columns_beside, out_of_fold
 from comparator.tracking.run import active_or_new_run
-from comparator.tracking.splits import Splits, as_splits, design_of
+from comparator.tracking.splits import as_splits
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,15 @@ def track_cv(
     loss = _check_loss(loss, estimator)
     target = columns.as_series(y, "y")
     column = columns.labels(target, "y")
-    scale = Scale.stated(labels) if labels is not None else Scale.spanning(column.classes or ())
+    labels = tuple(labels) if labels is not None else columns.stated_order(target)
+    scale = Scale.stated(labels) if labels else Scale.spanning(column.classes or ())
     truth = scale.encode(column, "y")
     if not scale.ordered and len(scale.labels) > 2:
         raise InputError(f"The order of {listing(scale.labels)} is unknown. Give labels=[lowest, ..., highest].")
-    if (rows := np.shape(X)[0]) != len(truth):
+    if (rows := X.shape[0] if hasattr(X, "shape") else len(X)) != len(truth):
         raise InputError(f"X has {rows:,} rows and y has {len(truth):,}. Give one target a row.")
-    beside = _beside(X, len(truth), ids, groups, slices)
+    slices = slices if isinstance(slices, Mapping) else items(slices)
+    beside = columns_beside(X, len(truth), ids, groups, slices)
     splitter, splits = _split(cv, X, truth, groups)
     seed = _run_seed(estimator, seed)
     last, *seeds = np.random.SeedSequence(seed).generate_state(len(splits) + 1).tolist()
@@ -96,7 +98,7 @@ def track_cv(
         if defined := {key: values for key, values in scores.items() if np.isfinite(values).all() or not predictions}:
             log_folds(defined, splits=splits, y=target, ids=ids, loss=loss)
         if predictions:
-            table = _out_of_fold(folds, splits, beside)
+            table = out_of_fold(folds, splits, beside)
             log_predictions(table, labels=scale.labels, slices=list(slices), loss=loss)
         model = fit(estimator, X, y_fit, last)
         parameters = _parameters(estimator) | {"cv": splitter, "seed": str(seed)}
@@ -118,6 +120,7 @@ def _check_loss(loss: str, estimator: Any) -> str:
 
 
 def _split(cv: Any, X: Any, truth: Array, groups: Any) -> tuple[str, list[tuple[Array, Array]]]:
+    cv = 5 if cv is None else int(cv) if isinstance(cv, np.integer) else cv
     try:
         # Stratified for regressors too, so that every kind of model gets the same folds.
         grouped = groups is not None and isinstance(cv, int)
@@ -129,42 +132,6 @@ def _split(cv: Any, X: Any, truth: Array, groups: Any) -> tuple[str, list[tuple[
         raise InputError("cv gives fewer than two folds. Give two or more.")
     described = isinstance(cv, int) or hasattr(cv, "get_n_splits")
     return " ".join(repr(splitter).split())[:500] if described else "given splits", as_splits(splits, len(truth))
-
-
-def _beside(X: Any, rows: int, ids: Any, groups: Any, slices: Sequence[str] | Mapping[str, Any]) -> pd.DataFrame:
-    """What is logged beside each prediction. Mistakes in it are refused now, and not after the training."""
-    if not isinstance(slices, Mapping):
-        if missing := [name for name in slices if name not in getattr(X, "columns", ())]:
-            raise InputError(
-                f"X has no column '{missing[0]}'. Give slices=['column', ...] or slices={{'name': values}}."
-            )
-        slices = {name: X[name] for name in slices}
-    given = {
-        name: columns.as_series(x, name) for name, x in {**slices, "id": ids, "group": groups}.items() if x is not None
-    }
-    if wrong := [name for name, values in given.items() if len(values) != rows]:
-        raise InputError(f"{wrong[0]} does not have {rows:,} values. Give one a row.")
-    if ids is not None and len(np.unique(read_ids(given["id"], "ids").keys)) < rows:
-        raise InputError("The ids repeat. Give each row its own; patients or users go in groups=.")
-    return pd.DataFrame(given, index=range(rows))
-
-
-def _out_of_fold(folds: list[Rows], splits: Splits, beside: pd.DataFrame) -> pd.DataFrame:
-    design, labels = design_of(splits), np.array(folds[0].scale.labels)
-    parts = []
-    for number, (rows, (_, test)) in enumerate(zip(folds, splits, strict=True)):
-        repeat, fold = divmod(number, design.folds or 1)
-        chances = {f"proba_{label}": column for label, column in zip(labels, rows.probabilities.T, strict=False)}
-        predicted = {
-            "y_true": labels[rows.truth],
-            "y_pred": labels[rows.label],
-            "y_score": rows.score,
-            **chances,
-        }
-        parts.append(beside.iloc[test].assign(repeat=repeat, fold=fold, **predicted))
-    # In the data's order within each repeat, so that rows without IDs still pair.
-    table = pd.concat(parts).sort_index(kind="stable").sort_values("repeat", kind="stable")
-    return table if design.repeats > 1 else table.drop(columns="repeat")
 
 
 def _run_seed(estimator: Any, seed: int | None) -> int:

@@ -18,6 +18,7 @@ from comparator.core.design import Design
 from comparator.core.folds import Fold, FoldScores, arrange
 from comparator.core.metric_names import Wanted, stem
 from comparator.errors import InputError
+from comparator.sources.fold_names import label_of
 from comparator.sources.request import Request
 from comparator.sources.score_table import score_layout
 from comparator.sources.table import Table, number
@@ -105,13 +106,14 @@ def log_predictions(
 
 def _arrange(scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Design | None) -> dict[str, FoldScores]:
     if isinstance(scores, pd.DataFrame):
-        table = scores if "fold" in [*scores.columns, *scores.index.names] else scores.assign(fold=range(len(scores)))
-        layout = score_layout(Table.of(table, "scores"), None, Request((Wanted("score", True),)))
+        table = Table.of(scores, "scores")
+        if not (table.fold_column(Request()) or table.find("seed", Request())):
+            table = Table.of(scores.assign(fold=range(len(scores))), "scores")
+        layout = score_layout(table, None, Request((Wanted("score", True),)))
         listed = layout.load(layout.keys)
     elif isinstance(scores, Mapping) and scores and all(np.iterable(values) for values in scores.values()):
-        listed = {
-            key: [(Fold(fold), number(v, key)) for fold, v in enumerate(values)] for key, values in scores.items()
-        }
+        by_fold = {str(key): v.items() if isinstance(v, Mapping) else enumerate(v) for key, v in scores.items()}
+        listed = {key: [(Fold(label_of(fold)), number(v, key)) for fold, v in each] for key, each in by_fold.items()}
     else:
         raise InputError('The scores are not lists by metric. Give them as {"kappa": [0.71, 0.74, ...]}.')
     for key, values in listed.items():

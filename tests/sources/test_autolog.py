@@ -4,7 +4,7 @@ import mlflow
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import cohen_kappa_score, make_scorer
+from sklearn.metrics import cohen_kappa_score, make_scorer, mean_squared_error
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 
 import comparator
@@ -56,6 +56,13 @@ def test_a_search_with_one_scorer(any_lab, scoring, metric, sign):
     run, grid = search(scoring=scoring)
     expected = sign * np.array(folds(grid, "score", grid.best_index_))
     assert comparator.inspect(run)["scores"] == {metric: pytest.approx(expected)}
+
+
+def test_a_loss_that_the_scorer_does_not_negate_keeps_its_sign(lab):
+    run, grid = search(scoring={"qwk": QWK, "mse": make_scorer(mean_squared_error)}, refit="qwk")
+    assert comparator.inspect(run, metrics="mse")["scores"]["mse"] == pytest.approx(
+        folds(grid, "mse", grid.best_index_)
+    )
 
 
 def test_a_searchs_candidates_can_be_ranked(any_lab):

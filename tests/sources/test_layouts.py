@@ -59,6 +59,7 @@ def test_fold_in_the_key(lab, kappa, loss, first):
     points = [
         ("kappa_mean", MEAN, 0),
         ("cv_folds_scored", 5, 0),
+        ("kfold_5_kappa", MEAN, 0),
         ("valid_0-multi_logloss", 1, 3),
         ("kappa", MEAN, 0),
     ]
@@ -93,16 +94,19 @@ def test_with_epochs_every_metric_is_taken_at_the_last_one_they_share(any_lab):
         lambda n: {"name": f"cv-fold-{n + 1}", "params": {"kfold": 5}},
         lambda n: {"name": f"resnet50-fold{n}", "params": {"seed": 42 + n}},
         lambda n: {"params": {"fold_idx": n}},
+        lambda n: {"name": f"fold_{n}", "params": {"fold_seed": 42 + n}},
         lambda n: {"tags": {"Fold Num": f"{n + 1}.0"}},
     ],
 )
 def test_child_runs(any_lab, describe):
     parent = children(any_lab, describe, any_lab.run({"kappa": [MEAN]}))
     any_lab.run({"val_qwk": [MEAN]}, parent=parent, name="averaged_cv")
+    any_lab.run({"val_qwk": [MEAN]}, parent=parent, name="kfold5_summary")
     any_lab.run({"val_qwk": [0.0]}, parent=parent, status="FAILED", **describe(2))
     verdict = against_v12(any_lab, parent)
     notes = " ".join(finding.message for finding in verdict.findings)
     assert (scores_of(verdict), "averaged_cv" in notes, "FAILED" in notes) == (V13, True, True)
+    assert verdict.design.kind == "kfold"
 
 
 def test_a_last_fold_that_failed_is_missed(lab):
@@ -179,6 +183,9 @@ def test_table_artifacts(any_lab, path):
         {"scores": {"val_qwk": KAPPA, "val_loss": LOSS}},
         {"scores": V13, "params": {"epochs": 5}},
         {"scores": V13, "params": {"num_epochs": 5, "n_splits": 5}},
+        {"scores": V13, "params": {"training_epochs": 5}},
+        {"scores": V13, "params": {"num_boost_round": 5}},
+        {"scores": V13, "params": {"fold": 2, "n_splits": 5}},
         {"scores": V13 | {"train_loss": LOSS}},
         {"scores": V13 | {"epoch": range(5)}},
         {"scores": V13 | {"lr": [0.1] * 5}},
@@ -189,6 +196,24 @@ def test_steps_that_may_be_epochs_are_refused_with_the_flag_that_settles_it(lab,
     status, _, err = command("compare", *sides)
     assert (status, "--steps-are-folds" in err) == (2, True)
     assert scores_of(comparator.compare(*sides, steps_are_folds=True)) == V13
+
+
+def test_a_table_beats_epochs_and_a_mere_loss_but_not_steps_that_are_folds(lab):
+    by_epoch, by_fold = lab.run({"val_qwk": [0.1] * 20}), lab.run(V13)
+    loss_only = lab.run(points=[(f"fold{n}_loss", 1, 0) for n in range(5)])
+    for run in (by_epoch, loss_only):
+        lab.client.log_table(run, table(V13), "folds.json")
+    lab.client.log_table(by_fold, {"label": [0, 1], "prediction": [1, 1]}, "sample_predictions.json")
+    assert [comparator.inspect(run)["scores"] for run in (by_epoch, loss_only, by_fold)] == [V13] * 3
+
+
+def test_children_with_other_split_seeds_are_not_pairs(lab):
+    parents = lab.run(), lab.run()
+    for first, parent in enumerate(parents):
+        for seed in (first, first + 1):
+            children(lab, lambda n, seed=seed: {"params": {"fold": n, "split_seed": seed}}, parent)
+    with pytest.raises(InputError, match="of seed 0, of seed 1"):
+        comparator.compare(*parents)
 
 
 def test_a_stated_design_does_not_turn_epochs_into_folds(lab):
@@ -216,8 +241,9 @@ def test_a_mean_under_the_folds_own_key_is_left_out(lab, first, step, mean):
     assert (scores_of(verdict), "passed-over" in codes(verdict)) == (V13, True)
 
 
-def test_a_late_step_0_that_is_not_the_mean_is_asked_about(lab):
-    run = lab.run(points=[*(("kappa", v, n + 1) for n, v in enumerate(KAPPA)), ("kappa", 0.89, 0)])
+@pytest.mark.parametrize(("first", "extra"), [(1, (0.89, 0)), (0, (round(MEAN, 4), 5))])
+def test_a_step_that_may_be_a_summary_is_asked_about(lab, first, extra):
+    run = lab.run(points=[*(("kappa", v, n + first) for n, v in enumerate(KAPPA)), ("kappa", *extra)])
     with pytest.raises(InputError, match="--design 1x5"):
         comparator.inspect(run)
     assert comparator.inspect(run, design="1x5")["scores"]["kappa"] == KAPPA
@@ -260,6 +286,7 @@ def test_the_design_comes_from_the_parameters(lab, params, design):
     ("first", "second"),
     [
         ({"split_seed": 1}, {"cv_random_state": 2}),
+        ({"data_split_seed": 1}, {"seed_split": 2}),
         ({"n_splits": 5}, {"folds": 10}),
         (
             {"cv": "KFold(n_splits=5, random_state=1, shuffle=True)"},

@@ -103,6 +103,38 @@ def test_a_long_file_of_probabilities_with_folds_numbered_through_the_repeats():
     assert verdict.primary.candidate.value == pytest.approx(sk.roc_auc_score(CANDIDATE.y_true > 1, CANDIDATE.y_score))
 
 
+def test_training_files_are_left_out_and_per_fold_artifacts_are_gathered(lab):
+    Path("oof").mkdir()
+    run = lab.run()
+    for fold, part in CANDIDATE.groupby("fold"):
+        part.to_csv(f"oof/val_fold{fold}.csv")
+        CANDIDATE.to_csv(f"oof/train_fold{fold}.csv")
+        lab.client.log_text(run, part.drop(columns="fold").to_csv(), f"fold_{fold}/predictions.csv")
+    for source in ("oof", run):
+        assert comparator.compare(BASELINE, source).primary.difference.value == pytest.approx(EXPECTED)
+    CANDIDATE.to_csv("oof/test_fold0.csv")
+    with pytest.raises(InputError, match="several files for one fold"):
+        comparator.inspect("oof")
+
+
+def test_a_lone_probability_is_of_the_class_that_it_names():
+    truth = np.where(CANDIDATE.y_true > 1, "malignant", "benign")
+    sides = [pd.DataFrame({"target": truth, "prob_benign": 1 / (1 + np.exp(s.y_score))}) for s in (BASELINE, CANDIDATE)]
+    found = comparator.compare(*sides, metrics="auc").primary.candidate.value
+    assert found == pytest.approx(sk.roc_auc_score(truth == "benign", sides[1].prob_benign))
+
+
+@pytest.mark.parametrize("name", ["score", "prob", "raw_score"])
+def test_a_confidence_is_not_taken_for_a_grade(name):
+    sides = [
+        s[["y_true", "y_pred"]].assign(raw_text="a", **{name: 1 - abs(s.y_score - s.y_pred).clip(0, 0.5)})
+        for s in (BASELINE, CANDIDATE)
+    ]
+    verdict = comparator.compare(*sides, metrics="mse")
+    assert verdict.primary.candidate.value == pytest.approx(sk.mean_squared_error(CANDIDATE.y_true, CANDIDATE.y_pred))
+    assert "passed-over" in codes(verdict)
+
+
 def test_a_column_a_model():
     BASELINE[["id", "y_true"]].assign(pred_ridge=BASELINE.y_pred, pred_forest=CANDIDATE.y_pred).to_csv("all.csv")
     assert comparator.compare("all.csv#ridge", "all.csv#forest").primary.difference.value == pytest.approx(EXPECTED)
@@ -142,9 +174,9 @@ def test_without_ids_rows_pair_in_order_and_a_patient_is_a_group():
 
 
 def test_a_regression_needs_a_metric_for_it():
-    sides = [pd.DataFrame({"y_true": np.linspace(0, 3, 600), "y_pred": s.y_score}) for s in (BASELINE, CANDIDATE)]
+    sides = [pd.DataFrame({"y_true": np.arange(600) ** 2, "y_pred": s.y_score}) for s in (BASELINE, CANDIDATE)]
     with pytest.raises(InputError, match="--metric rmse"):
-        comparator.compare(*sides)
+        comparator.compare(*(side.assign(y_true=side.y_true / 7) for side in sides))
     found = comparator.compare(*sides, metrics="rmse").primary.candidate.value
     assert found == pytest.approx(sk.root_mean_squared_error(sides[1].y_true, sides[1].y_pred))
 
@@ -172,6 +204,10 @@ def first_rows(column, value, count=3):
         (first_rows("y_score", "n.a."), {}, r"first in row 1 \('n.a.'\)"),
         (CANDIDATE.assign(y_pred=CANDIDATE.y_score), {}, "--column y_score=NAME"),
         (CANDIDATE, {"metrics": "log_loss"}, "need probabilities"),
+        (CANDIDATE, {"columns": {"group": "patinet"}}, "No side has 'patinet'"),
+        (CANDIDATE.assign(y_pred=CANDIDATE.y_pred + 1), {}, "one counts from 0"),
+        (CANDIDATE.assign(y_pred=[[0.1, 0.9]] * 600), {}, "holds lists"),
+        (CANDIDATE.assign(partition=["val", "test"] * 300), {}, "one part that was held out"),
         (CANDIDATE, {"design": "2x5"}, "design is in doubt"),
         (with_chances(CANDIDATE).assign(proba_0=0.9), {}, "not probabilities"),
         (with_chances(CANDIDATE, first=1), {}, "no probability for the class 0"),

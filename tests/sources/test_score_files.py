@@ -114,11 +114,21 @@ def test_a_column_a_model():
 def test_repeats_and_rounds_reveal_the_design():
     twice = pd.concat([FRAME.assign(repeat=1), FRAME.assign(repeat=2)])
     assert comparator.inspect(twice)["design"] == "2x5"
-    assert comparator.inspect(pd.DataFrame(V13).assign(seed=[7, 42, 123, 2024, 1]))["design"] == "independent"
+    rounds = comparator.inspect(pd.DataFrame(V13).assign(seed=[7, 42, 123, "mean", "std"]))
+    assert (rounds["design"], rounds["scores"]["kappa"]) == ("independent", V13["kappa"][:3])
 
 
 def test_negated_losses():
     frame = table(test_qwk=V13["kappa"], test_neg_log_loss=[-loss for loss in V13["loss"]])
+    assert scores_of(comparator.compare(table(V12), frame)) == V13
+    plain = table(log_loss=V12["loss"])
+    assert comparator.compare(plain, frame, metrics="neg_log_loss").primary.wins == 5
+
+
+def test_columns_that_only_sound_like_predictions():
+    frame = FRAME.assign(pred_time=0.3, class_weight=1, target="grade", dataset="essays").rename(
+        columns={"kappa": "oof_kappa"}
+    )
     assert scores_of(comparator.compare(table(V12), frame)) == V13
 
 

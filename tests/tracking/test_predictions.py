@@ -35,9 +35,20 @@ def stored(lab, run):
 def test_only_the_standard_columns_and_named_slices_are_stored(any_lab):
     run = logged(CANDIDATE.assign(income=1, site="a"), slices=["site"], labels=range(4))
     table = stored(any_lab, run)
-    assert table.column_names == [*CANDIDATE, "site"]
+    assert set(table.column_names) == {*CANDIDATE, "site"}
     assert json.loads(table.schema.metadata[b"comparator"]) == {"format": 1, "labels": [0, 1, 2, 3], "slices": ["site"]}
     assert comparator.compare(logged(dict(BASELINE)), run).metrics == DIRECT.metrics
+
+
+def test_the_names_that_files_may_use_are_understood_when_logging(lab):
+    usual = {"id": "essay_id", "fold": "KFold", "y_score": "Y Score"}
+    sides = (
+        logged(side.rename(columns=usual).assign(patient_id=side.id // 10 * 5 + side.fold))
+        for side in (BASELINE, CANDIDATE)
+    )
+    assert str(comparator.compare(*sides).design) == "300 rows of 150 groups in 5 folds"
+    with pytest.raises(InputError, match="training rows"):
+        logged(CANDIDATE.assign(split=["train", "val"] * 150))
 
 
 def test_logged_scores_that_agree_leave_the_rows_to_decide(lab):

@@ -98,6 +98,13 @@ def test_log_folds_refuses_before_it_writes(lab, scores, options):
     assert lab.runs()[0].data.metrics == {}
 
 
+@pytest.mark.parametrize(
+    "scores", [{"kappa": {2: 0.6, 1: 0.5, 3: 0.7}}, pd.DataFrame({"Fold": [2, 1, 3], "kappa": [0.6, 0.5, 0.7]})]
+)
+def test_scores_that_name_their_folds_are_put_in_order(lab, scores):
+    assert comparator.inspect(logged(scores))["scores"] == {"kappa": [0.5, 0.6, 0.7]}
+
+
 def test_log_folds_needs_a_run(lab):
     with pytest.raises(InputError, match="no active run"):
         comparator.log_folds(V12)
@@ -145,7 +152,7 @@ def test_words_need_their_order(lab):
     with pytest.raises(InputError, match="labels="):
         comparator.track_cv(Ridge(), X, words[Y])
     assert lab.runs() == []
-    by_word = comparator.track_cv(Ridge(), X, words[Y], labels=words)
+    by_word = comparator.track_cv(Ridge(), X, pd.Categorical(words[Y], words, ordered=True))
     pd.testing.assert_frame_equal(by_word.scores, comparator.track_cv(Ridge(), X, Y).scores)
 
 
