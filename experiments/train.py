@@ -40,8 +40,7 @@ def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **gi
     features = [name for name in items(given["features"]) if name]
     data = dataset.load(given["data"], given["target"], features, given["test"])
     click.echo(
-        f"{len(data.y):,} rows, {data.X.shape[1]} features; {data.dropped:,} rows with no target dropped",
-        err=True,
+        f"{len(data.y):,} rows, {data.X.shape[1]} features; {data.dropped:,} rows with no target dropped", err=True
     )
     store = Store()
     with active_or_new_run(store) as run:

@@ -15,12 +15,7 @@ from experiments.server import mlflow_server  # noqa: E402
 from tests.support import Lab  # noqa: E402
 
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    max_examples=60,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
+    "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 

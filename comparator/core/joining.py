@@ -29,10 +29,7 @@ class Structure:
         sides = [read, other or read]
         fold = next((side.fold for side in sides if side.folds > 1), None)
         return Structure(
-            rows,
-            read.repeats,
-            fold,
-            _renumber(next((s.group[:rows] for s in sides if s.group is not None), None)),
+            rows, read.repeats, fold, _renumber(next((s.group[:rows] for s in sides if s.group is not None), None))
         )
 
     @cached_property

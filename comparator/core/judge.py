@@ -58,11 +58,7 @@ def judge(pairs: Pairs, settings: Settings) -> Verdict:
             for key in sorted({*before, *after})
             if before.get(key) != after.get(key)
         },
-        findings=(
-            *what_would_settle(primary, study, settings),
-            *caveats(metrics, pairs, study),
-            *pairs.findings,
-        ),
+        findings=(*what_would_settle(primary, study, settings), *caveats(metrics, pairs, study), *pairs.findings),
     )
 
 
@@ -83,12 +79,7 @@ def row_judge(pairs: Pairs, metric: Wanted, settings: Settings) -> RowJudge:
     rows = pairs.rows
     assert rows, "a metric without fold scores is paired only if the rows give it"
     return RowJudge(
-        rows.baseline,
-        rows.candidate,
-        rows.structure,
-        rows.metrics[metric.name],
-        metric.higher_is_better,
-        settings,
+        rows.baseline, rows.candidate, rows.structure, rows.metrics[metric.name], metric.higher_is_better, settings
     )
 
 

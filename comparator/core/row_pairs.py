@@ -68,11 +68,7 @@ def use_predictions(
     by_id = all(own.ids for own in read.values()) and read[0].folds == read[1].folds
     if read[0].folds != read[1].folds:
         findings.append(
-            finding(
-                "pairing-assumed",
-                "Only one side has a fold column; it is used for both.",
-                "Add one to the other.",
-            )
+            finding("pairing-assumed", "Only one side has a fold column; it is used for both.", "Add one to the other.")
         )
     return (
         sides[0],
@@ -120,8 +116,7 @@ def _with_fold_scores(
         if not np.isfinite(made).all():
             findings.append(
                 finding(
-                    "undefined",
-                    f"{side.name}'s {name} is undefined in some folds, so it has no figures over folds.",
+                    "undefined", f"{side.name}'s {name} is undefined in some folds, so it has no figures over folds."
                 )
             )
         elif folds and name not in scores:

@@ -81,8 +81,7 @@ class Scale:
             if (whole[-1] - whole[0]) // step < MAX_CLASSES:
                 return Scale(tuple(range(whole[0], whole[-1] + 1, step)))
         return Scale(
-            tuple(distinct),
-            ordered=not any(isinstance(label, str) for label in distinct) and len(distinct) <= 2,
+            tuple(distinct), ordered=not any(isinstance(label, str) for label in distinct) and len(distinct) <= 2
         )
 
     @property

@@ -32,15 +32,7 @@ def compared_matrices(matrices: Matrices) -> Figure:
     if matrices.kappa_power is not None:
         _heat_map(figure, 3, "E: baseline", kappa.expected(before), labels, top=top)
         _heat_map(figure, 4, "E: candidate", kappa.expected(after), labels, top=top)
-        _heat_map(
-            figure,
-            5,
-            "W: weights",
-            kappa.weights(len(labels), matrices.kappa_power),
-            labels,
-            "{:.2f}",
-            "Greys",
-        )
+        _heat_map(figure, 5, "W: weights", kappa.weights(len(labels), matrices.kappa_power), labels, "{:.2f}", "Greys")
     return figure
 
 

@@ -78,15 +78,7 @@ def _changes(verdict: Verdict) -> Grid:
         ]
         for name, metric in verdict.metrics.items()
     ]
-    header = [
-        "",
-        "baseline",
-        "candidate",
-        "change",
-        f"{percent(verdict.confidence)} interval",
-        "wins",
-        "outcome",
-    ]
+    header = ["", "baseline", "candidate", "change", f"{percent(verdict.confidence)} interval", "wins", "outcome"]
     return Grid("The change", header, rows, words=(0, 6))
 
 

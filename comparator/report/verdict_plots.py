@@ -32,11 +32,7 @@ def verdict_plots(verdict: Verdict) -> list[Plot]:
         if matrices.kappa_change:
             figure = kappa_change(np.array(matrices.kappa_change), matrices.labels)
             plots.append(
-                Plot(
-                    "kappa_change",
-                    "Where the kappa was won or lost. The parts sum to the change.",
-                    to_png(figure),
-                )
+                Plot("kappa_change", "Where the kappa was won or lost. The parts sum to the change.", to_png(figure))
             )
     return plots
 
@@ -81,10 +77,7 @@ def _folds(metrics: dict[str, tuple[OverFolds, bool]]) -> Figure:
         wins = np.diff(scores).ravel() * (1 if higher_is_better else -1) > 0
         lines = np.stack([np.broadcast_to([0, 1], scores.shape), scores], axis=-1)
         alpha = 0.9 if len(scores) <= 12 else 0.45
-        for chosen, colour, style in (
-            (wins, COLOURS["better"], "solid"),
-            (~wins, COLOURS["worse"], "dashed"),
-        ):
+        for chosen, colour, style in ((wins, COLOURS["better"], "solid"), (~wins, COLOURS["worse"], "dashed")):
             axes.add_collection(LineCollection(list(lines[chosen]), colors=colour, ls=style, lw=1.2, alpha=alpha))
         axes.plot([0, 1] * len(scores), scores.ravel(), "o", color=GREY, ms=3)
         for position, own in ((-0.18, folds.baseline), (1.18, folds.candidate)):
@@ -109,12 +102,7 @@ def _chance(verdict: Verdict, chance: Chance) -> Figure:
     axes.spines["left"].set_visible(False)
     align, offset = ("right", -4) if seen > 0 else ("left", 4)
     axes.annotate(
-        "observed",
-        (seen, 1.15 * max(chance.shares)),
-        (offset, 0),
-        textcoords="offset points",
-        ha=align,
-        size=9,
+        "observed", (seen, 1.15 * max(chance.shares)), (offset, 0), textcoords="offset points", ha=align, size=9
     )
     by_rows = metric.evidence == "rows"
     p = metric.p_values.row_permutation if by_rows else metric.p_values.permutation

@@ -16,10 +16,7 @@ from comparator.sources.table import Table
 def load(path: Path, name: str, request: Request) -> Table:
     from comparator.sources.files import read_table  # imports pandas, which most runs do not need
 
-    named = [
-        *(column for given in request.columns.values() for column in given),
-        *(m.name for m in request.metrics),
-    ]
+    named = [*(column for given in request.columns.values() for column in given), *(m.name for m in request.metrics)]
     return read_table(path, name, named)
 
 

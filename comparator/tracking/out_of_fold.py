@@ -37,12 +37,7 @@ def out_of_fold(folds: list[Rows], splits: Splits, beside: pd.DataFrame) -> pd.D
     for number, (rows, (_, test)) in enumerate(zip(folds, splits, strict=True)):
         repeat, fold = divmod(number, design.folds or 1)
         chances = {f"proba_{label}": column for label, column in zip(labels, rows.probabilities.T, strict=False)}
-        predicted = {
-            "y_true": labels[rows.truth],
-            "y_pred": labels[rows.label],
-            "y_score": rows.score,
-            **chances,
-        }
+        predicted = {"y_true": labels[rows.truth], "y_pred": labels[rows.label], "y_score": rows.score, **chances}
         parts.append(beside.iloc[test].assign(repeat=repeat, fold=fold, **predicted))
     # In the data's order within each repeat, so that rows without IDs still pair.
     table = pd.concat(parts).sort_index(kind="stable").sort_values("repeat", kind="stable")

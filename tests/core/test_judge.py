@@ -17,8 +17,7 @@ def with_changes(changes, **options):
 
 
 @pytest.mark.parametrize(
-    ("design", "added"),
-    [("kfold", 1 / 9), ("2x5", 1 / 4), ("5x2", 1), ("shuffle:0.2", 0.25), ("independent", 0)],
+    ("design", "added"), [("kfold", 1 / 9), ("2x5", 1 / 4), ("5x2", 1), ("shuffle:0.2", 0.25), ("independent", 0)]
 )
 def test_each_design_has_its_own_variance(design, added):
     changes = np.random.default_rng(1).normal(0.01, 0.02, 10)

@@ -18,12 +18,7 @@ def on_kappa(baseline, candidate, **options):
     ("name", "intervals", "p_values", "wins"),
     [
         ("kappa", [0.836580, 0.906900, 0.865787, 0.910773, -0.009630, 0.042710], [0.125, 0.125, 0.154152], 4),
-        (
-            "loss",
-            [3.845775, 4.900785, 3.685658, 4.253262, -1.052401, 0.244761],
-            [0.0625, 0.0625, 0.158929],
-            5,
-        ),
+        ("loss", [3.845775, 4.900785, 3.685658, 4.253262, -1.052401, 0.244761], [0.0625, 0.0625, 0.158929], 5),
     ],
 )
 def test_worked_example(rule, name, intervals, p_values, wins):
@@ -71,13 +66,7 @@ def test_many_small_wins_do_not_outweigh_one_large_loss(rule):
 
 @pytest.mark.parametrize(
     ("folds", "margin", "outcome"),
-    [
-        (5, 0, "inconclusive"),
-        (6, 0, "better"),
-        (6, 0.01, "better"),
-        (6, 0.02, "equivalent"),
-        (5, 0.05, "inconclusive"),
-    ],
+    [(5, 0, "inconclusive"), (6, 0, "better"), (6, 0.01, "better"), (6, 0.02, "equivalent"), (5, 0.05, "inconclusive")],
 )
 def test_equal_differences_are_left_to_the_exact_test(folds, margin, outcome):
     scores = np.linspace(0.6, 0.8, folds)

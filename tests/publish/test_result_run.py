@@ -8,14 +8,7 @@ import pytest
 import comparator
 from tests.support import FAR_BETTER, ROOT, V12, V13, Lab, mlflow_run, table
 
-FILES = {
-    "verdict.json",
-    "report.html",
-    "summary.md",
-    "plots/decision.png",
-    "plots/folds.png",
-    "plots/permutation.png",
-}
+FILES = {"verdict.json", "report.html", "summary.md", "plots/decision.png", "plots/folds.png", "plots/permutation.png"}
 
 
 def files_in(folder):
@@ -92,10 +85,7 @@ def test_under_mlflow_run_that_run_is_the_verdict(lab):
     assert done.returncode == 0, done.stderr
     (run,) = lab.verdicts()
     assert (run.info.run_name, run.info.status, len(lab.runs())) == ("worse: new vs it's old", "FINISHED", 3)
-    assert (run.data.tags["comparator.baseline"], comparator.load_verdict(run.info.run_id).margin) == (
-        baseline,
-        0.01,
-    )
+    assert (run.data.tags["comparator.baseline"], comparator.load_verdict(run.info.run_id).margin) == (baseline, 0.01)
 
 
 @pytest.mark.slow

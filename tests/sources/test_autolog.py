@@ -39,11 +39,7 @@ def test_a_search_with_several_scorers(any_lab):
     verdict = comparator.compare(f"{run}#0", run)
     assert scores_of(verdict)["kappa"] == pytest.approx(folds(grid, "qwk", grid.best_index_))
     assert scores_of(verdict, "baseline")["loss"] == pytest.approx(np.negative(folds(grid, "loss", 0)))
-    assert (verdict.outcome, verdict.candidate.loss, verdict.design.basis) == (
-        "better",
-        "log_loss",
-        "parameters",
-    )
+    assert (verdict.outcome, verdict.candidate.loss, verdict.design.basis) == ("better", "log_loss", "parameters")
     assert (verdict.parameters, "best-of-search" in codes(verdict)) == ({"C": ("0.001", "10.0")}, True)
     with pytest.raises(InputError, match="against itself"):
         comparator.compare(f"{run}#{grid.best_index_}", run)

@@ -37,10 +37,7 @@ def test_step_is_the_fold(lab, key, first):
     points = [(key.format(name), v, first + n) for name in V13 for n, v in enumerate(V13[name])]
     verdict = against_v12(lab, lab.run(points=[*shuffled(points), ("kappa_mean", MEAN, 0), ("kappa_std", 0.01, 0)]))
     assert scores_of(verdict) == V13
-    assert (verdict.candidate.layout, verdict.candidate.keys["kappa"]) == (
-        "step is the fold",
-        key.format("kappa"),
-    )
+    assert (verdict.candidate.layout, verdict.candidate.keys["kappa"]) == ("step is the fold", key.format("kappa"))
 
 
 @pytest.mark.parametrize(
@@ -234,8 +231,7 @@ def test_a_key_that_says_fold_wins_over_one_by_epoch(lab):
 @pytest.mark.parametrize(("first", "step", "mean"), [(0, 0, MEAN), (1, 0, MEAN), (1, 0, round(MEAN, 4))])
 def test_a_mean_under_the_folds_own_key_is_left_out(lab, first, step, mean):
     run = lab.run(
-        {"loss": LOSS},
-        points=[*(("kappa", v, n + first) for n, v in enumerate(KAPPA)), ("kappa", mean, step)],
+        {"loss": LOSS}, points=[*(("kappa", v, n + first) for n, v in enumerate(KAPPA)), ("kappa", mean, step)]
     )
     verdict = against_v12(lab, run)
     assert (scores_of(verdict), "passed-over" in codes(verdict)) == (V13, True)
@@ -250,12 +246,7 @@ def test_a_step_that_may_be_a_summary_is_asked_about(lab, first, extra):
 
 
 def test_a_fold_that_happens_to_equal_the_mean_is_kept(lab):
-    assert comparator.inspect(lab.run({"kappa": [0.7, 0.6, 0.8, 0.7]}))["scores"]["kappa"] == [
-        0.7,
-        0.6,
-        0.8,
-        0.7,
-    ]
+    assert comparator.inspect(lab.run({"kappa": [0.7, 0.6, 0.8, 0.7]}))["scores"]["kappa"] == [0.7, 0.6, 0.8, 0.7]
 
 
 def test_several_keys_that_could_be_the_metric(lab, command):
@@ -271,10 +262,7 @@ def test_several_keys_that_could_be_the_metric(lab, command):
         ({"n_splits": 10}, "1x10"),
         ({"cfg.N_FOLDS": 2, "n_repeats": 5}, "5x2"),
         ({"cv": "RepeatedKFold(n_repeats=2, n_splits=5, random_state=1)"}, "2x5"),
-        (
-            {"cv": "ShuffleSplit(n_splits=10, random_state=0, test_size=0.25, train_size=None)"},
-            "shuffle:0.25",
-        ),
+        ({"cv": "ShuffleSplit(n_splits=10, random_state=0, test_size=0.25, train_size=None)"}, "shuffle:0.25"),
     ],
 )
 def test_the_design_comes_from_the_parameters(lab, params, design):

@@ -61,38 +61,8 @@ def test_namesakes_are_told_apart(lab):
     assert verdict.summary.startswith("ridge (candidate) may be better than ridge (baseline)")
 
 
-PIECES = [
-    "models:/",
-    "runs:/",
-    "search:",
-    "http://h/runs/",
-    "#",
-    "/",
-    "@",
-    "'",
-    '"',
-    "%",
-    "\\",
-    ".csv",
-    "a" * 32,
-]
-PIECES += [
-    "x",
-    "shuffle:",
-    "0.",
-    "1",
-    "٣",
-    "²",
-    "fold",
-    "seed",
-    "_",
-    ":",
-    "max",
-    " ",
-    "\x00",
-    "\udcff",
-    "9" * 5000,
-]
+PIECES = ["models:/", "runs:/", "search:", "http://h/runs/", "#", "/", "@", "'", '"', "%", "\\", ".csv", "a" * 32]
+PIECES += ["x", "shuffle:", "0.", "1", "٣", "²", "fold", "seed", "_", ":", "max", " ", "\x00", "\udcff", "9" * 5000]
 FUZZ = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=6).map("".join)
 
 

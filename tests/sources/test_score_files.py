@@ -93,11 +93,7 @@ def test_a_folder_of_per_fold_files():
 def test_a_long_file_needs_a_pick():
     BOTH.to_csv("all.csv", index=False)
     verdict = comparator.compare("all.csv#old", "all.csv#new #2")
-    assert (verdict.candidate.name, scores_of(verdict, "baseline"), scores_of(verdict)) == (
-        "new #2",
-        V12,
-        V13,
-    )
+    assert (verdict.candidate.name, scores_of(verdict, "baseline"), scores_of(verdict)) == ("new #2", V12, V13)
     for source in ("all.csv", "all.csv#other"):
         with pytest.raises(InputError, match="#old, #new #2"):
             comparator.compare("all.csv#old", source)

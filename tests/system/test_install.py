@@ -24,12 +24,7 @@ def repository(tmp_path):
         if (ROOT / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
-    succeed(
-        "sh",
-        "-c",
-        "git init -b main && git add . && git -c user.name=t -c user.email=t@t commit -m t",
-        cwd=folder,
-    )
+    succeed("sh", "-c", "git init -b main && git add . && git -c user.name=t -c user.email=t@t commit -m t", cwd=folder)
     return folder
 
 

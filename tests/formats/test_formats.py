@@ -1,0 +1,88 @@
+"""What users have stored must open in every later release. Add examples here; never edit one."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+
+import mlflow
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import cohen_kappa_score
+
+import comparator
+from tests.support import predictions
+
+V1 = Path(__file__).with_name("v1")
+
+
+@pytest.mark.parametrize("name", ["verdict.json", "admission.json", "ranking.json"])
+def test_results_open_whole_and_draw(command, name):
+    stored = json.loads((V1 / name).read_text())
+    assert comparator.load_verdict(V1 / name).to_dict() == stored
+    status, out, _ = command("show", V1 / name, "--out", "out")
+    assert (status, stored["summary"] in out, stored["summary"] in Path("out/report.html").read_text()) == (
+        0,
+        True,
+        True,
+    )
+
+
+def test_folds_pair_with_those_logged_today(lab):
+    with mlflow.start_run() as today:
+        splits = [([2, 3], [0, 1]), ([0, 1], [2, 3])]
+        comparator.log_folds(
+            {"kappa": [0.7, 0.9], "loss": [1, 1]}, splits=splits, y=[0, 1, 2, 1], ids=["b", "a", 7, "c"]
+        )
+    verdict = comparator.compare(lab.run(**json.loads((V1 / "folds.json").read_text())), today.info.run_id)
+    assert (verdict.design.basis, verdict.design.pairing, verdict.baseline.loss) == ("recorded", "fingerprints", "mse")
+    assert verdict.primary.over_folds.baseline_scores == (0.5, 0.6)
+
+
+def test_predictions_and_policy():
+    table = pd.read_parquet(V1 / "predictions.parquet")
+    worse = table.assign(y_pred=table.y_pred.sample(frac=1, random_state=0).to_numpy(), y_score=1.5)
+    verdict = comparator.gate(worse, V1 / "predictions.parquet", policy=V1 / "policy.yaml")
+    assert verdict.primary.candidate.value == pytest.approx(
+        cohen_kappa_score(table.y_true, table.y_pred, weights="quadratic")
+    )
+    assert verdict.to_dict()["gate"]["policy"] == json.loads((V1 / "verdict.json").read_text())["gate"]["policy"]
+    assert (verdict.gate.passed, len(verdict.gate.rules), verdict.confidence) == (True, 6, 0.9)
+
+
+def test_a_recorded_promotion_can_be_rolled_back(lab):
+    lab.name = "grader"
+    model = lab.register(lab.run(), lab.run(), champion=2)
+    prefix = sha256(
+        f"grader@champion@{lab.client.get_registered_model('grader').creation_timestamp}".encode()
+    ).hexdigest()[:16]
+    entries = {f"{prefix}.{key}": value for key, value in json.loads((V1 / "promotions.json").read_text()).items()}
+    lab.client.create_experiment("comparator-promotions", tags={"comparator.ledger": lab.run(params=entries)})
+    comparator.rollback(f"{model}@champion")
+    assert lab.champion() == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"schema_version": 1', '"schema_version": 2', "Upgrade comparator"),
+        ('"schema_version": 1', '"version": 1', "not a stored verdict"),
+        ('"seed": 1,', '"seed": 1, "extra": 1,', "damaged"),
+        ('"confidence": 0.9', '"confidence": NaN', "damaged"),
+        ('"passed": true', '"passed": false', "damaged"),
+        ("}\n", "", "not a stored verdict"),
+    ],
+)
+def test_a_newer_or_damaged_verdict_is_refused(command, old, new, message):
+    Path("verdict.json").write_text((V1 / "verdict.json").read_text().replace(old, new))
+    status, _, err = command("show", "verdict.json")
+    assert (status, message in err) == (2, True), err
+
+
+@given(st.integers(0, 99), st.integers(5, 40), st.sampled_from([1, 2, 5]), st.sampled_from([0.01, 1]))
+def test_any_verdict_loads_back_equal(seed, rows, folds, error):
+    sides = (side.assign(site=side.id % 3) for side in predictions(rows, (error, error), folds, seed))
+    verdict = comparator.gate(*sides, slices="site", resamples=99)
+    Path("verdict.json").write_text(verdict.to_json())
+    assert comparator.load_verdict("verdict.json") == verdict
