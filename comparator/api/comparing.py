@@ -10,6 +10,7 @@ from comparator.core.evidence import Evidence
 from comparator.core.judge import judge
 from comparator.core.pairing import pair
 from comparator.errors import InputError
+from comparator.progress import progress
 from comparator.report.inspection_page import inspection
 from comparator.results import Verdict
 from comparator.sources import references
@@ -40,7 +41,8 @@ def read_source(source: Source, **options: Unpack[Options]) -> Evidence:
 def read_sides(sources: dict[str, Source], job: Job, store: Store) -> list[Evidence]:
     runs = Runs(store)
     if "data" not in job.given:
-        read = [references.read(source, role, runs, job.request_for(role)) for role, source in sources.items()]
+        each = progress(sources.items(), "Reading", len(sources))
+        read = [references.read(source, role, runs, job.request_for(role)) for role, source in each]
         references.check_columns(read, job.request)
         return read
     from comparator.sources.holdout import Holdout  # imports pandas, which most runs do not need

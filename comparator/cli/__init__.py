@@ -48,6 +48,8 @@ def run(arguments: list[str], command: click.Command = commands) -> int:
         return _fail(str(error), BROKEN)
     except KeyboardInterrupt:
         return _fail("Interrupted.", INTERRUPTED)
+    except BrokenPipeError:  # whoever read our output has left
+        return BROKEN
     except MemoryError:
         return _fail("Out of memory. Give it more, or compare fewer rows.", BROKEN)
     except (Exception, SystemExit) as error:

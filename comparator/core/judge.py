@@ -27,10 +27,10 @@ def judge(pairs: Pairs, settings: Settings) -> Verdict:
         )
     if settings.rule == "classic" and pairs.metrics[0].name not in pairs.scores:
         raise InputError("The classic rule needs a score for each of several folds. Leave out --rule classic.")
-    first, *others = pairs.metrics
-    metrics = {first.name: compare_metric(pairs, first, settings)}
-    for metric in others:  # the margin is in the deciding metric's units
-        metrics[metric.name] = compare_metric(pairs, metric, replace(settings, margin=0.0))
+    first, metrics = pairs.metrics[0], {}
+    for number in settings.progress(range(len(pairs.metrics)), "Judging"):
+        own = replace(settings, margin=0.0) if number else settings  # the margin is in the first metric's units
+        metrics[pairs.metrics[number].name] = compare_metric(pairs, pairs.metrics[number], own)
     primary = metrics[first.name]
     calibrated = replace(settings, rule="calibrated")
     check_guess(pairs, primary.outcome, lambda other: compare_metric(other, first, calibrated).outcome)

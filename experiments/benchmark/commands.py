@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 from mlflow import MlflowClient
+from sklearn.linear_model import Ridge
 
 import comparator
 from comparator.store import Store
@@ -90,6 +91,28 @@ def store_cases(uri: str) -> Iterator[Case]:
     yield Case("`show`", [*CLI, "show", comparator.log_verdict(comparator.compare(*pair))], rounds=1)
     yield Case("`mlflow run -e train`, ridge", _project("train", model="ridge"), rounds=1)
     yield from _gate_cases(store, experiment, pair)
+    yield from _model_cases(store, experiment)
+
+
+def _model_cases(store: Store, experiment: str) -> Iterator[Case]:
+    def rows(count: int) -> pd.DataFrame:
+        return data.grades(count, 0)[["y_true", "y_score"]]
+
+    model, small = f"scored-{experiment}", rows(5000)
+    store.client.create_registered_model(model)
+    for penalty in (1, 1000):
+        run = comparator.track_cv(Ridge(penalty), small[["y_score"]], small["y_true"]).run_id
+        store.client.create_model_version(model, f"runs:/{run}/model", run)
+    for count in (5000, 50_000):
+        table = rows(count)
+        table.to_parquet("holdout.parquet")
+        yield Case(
+            f"`track_cv()`, ridge, {count:,} rows",
+            partial(comparator.track_cv, Ridge(), table[["y_score"]], table["y_true"]),
+            rounds=1,
+        )
+        command = [*CLI, "compare", f"models:/{model}/1", f"models:/{model}/2", "--data", "holdout.parquet"]
+        yield Case(f"`compare --data`, {count:,} rows, logged", [*command, "--target", "y_true"], rounds=1)
 
 
 def _gate_cases(store: Store, experiment: str, pair: list[str]) -> Iterator[Case]:

@@ -135,6 +135,15 @@ def test_swapping_the_sides_mirrors_the_verdict(pairs, rule, margin):
     assert back.primary.difference.gain(False) == there.primary.difference.gain(True)
 
 
+@given(SCORES)
+def test_the_layout_does_not_matter(pairs):
+    first, second = (table(kappa=side) for side in np.array(pairs).T)
+    by_metric = second.melt("fold", var_name="metric")
+    by_column = second.set_index("fold").T.add_prefix("Fold ").rename_axis("metric")
+    verdicts = [comparator.compare(first, layout, design="kfold").metrics for layout in (second, by_metric, by_column)]
+    assert verdicts[0] == verdicts[1] == verdicts[2]
+
+
 @given(SCORES, st.randoms())
 def test_row_order_and_fold_numbering_do_not_matter(pairs, random):
     first, second = (table(kappa=side) for side in np.array(pairs).T)
