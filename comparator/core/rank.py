@@ -61,30 +61,13 @@ def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence 
         except InputError as error:
             skipped.append(Skipped(run.name, str(error)))
             continue
-        side = run.side
-        entries.append(
-            Entry(
-                run.name,
-                behind != "worse",
-                score,
-                distance,
-                outcome,
-                change,
-                side.run_id,
-                side.experiment_id,
-                side.source,
-            )
-        )
+        origin = run.side.run_id, run.side.experiment_id, run.side.source
+        entries.append(Entry(run.name, behind != "worse", score, distance, outcome, change, *origin))
     if not entries:
         raise InputError(f"No run can be compared with the baseline. {skipped[-1].reason}")
 
-    contenders = {entry.name for entry in entries if entry.contender}
-    parameters = {each.evidence.name: each.evidence.parameters for each in field if each.evidence.name in contenders}
-    table = {
-        key: {name: own.get(key) for name, own in parameters.items()}
-        for key in sorted(set().union(*parameters.values()))
-    }
-    example = pair(leader, next(each.evidence for each in field if each.evidence.name == entries[-1].name), settings)
+    by_name = {each.evidence.name: each.evidence for each in field}
+    example = pair(leader, by_name[entries[-1].name], settings)
     study = describe(example, "rows" if decided_by_rows(example, metric, settings) else "folds")
     return Ranking(
         schema_version=1,
@@ -97,7 +80,7 @@ def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence 
         against=against.side if against else None,
         runs=tuple(entries),
         skipped=tuple(skipped),
-        parameters={key: values for key, values in table.items() if len(set(values.values())) > 1},
+        parameters=_differing([by_name[entry.name] for entry in entries if entry.contender]),
         findings=(*design_caveats(study), *findings.values()),
     )
 
@@ -183,6 +166,12 @@ def _judge(
     for found in pairs.findings:  # one of each kind stands for the rest
         findings.setdefault(found.code, found)
     return result
+
+
+def _differing(runs: list[Evidence]) -> dict[str, dict[str, str | None]]:
+    keys = sorted({key for run in runs for key in run.parameters})
+    table = {key: {run.name: run.parameters.get(key) for run in runs} for key in keys}
+    return {key: values for key, values in table.items() if len(set(values.values())) > 1}
 
 
 def _summary(entries: list[Entry], metric: str, against: Evidence | None) -> str:

@@ -38,6 +38,10 @@ def use_predictions(
     """Both sides with every fold score that their predictions give, and the paired rows if both have them."""
     sides = [baseline, candidate]
     read = {n: side.predictions for n, side in enumerate(sides) if side.predictions}
+    if read and (baseline.scores or candidate.scores) and all(own.folds * own.repeats == 1 for own in read.values()):
+        message = "The predictions have no folds to match the logged scores, so the logged scores are judged."
+        findings.append(finding("predictions-disagree", message))
+        read = {}
     if not read:
         return baseline, candidate, None
     if len(read) == 2:
@@ -67,14 +71,10 @@ def use_predictions(
     shared = {name: metric for name, metric in decided[0].items() if name in decided[1]}
     by_id = all(own.ids for own in read.values()) and read[0].folds == read[1].folds
     if read[0].folds != read[1].folds:
-        findings.append(
-            finding("pairing-assumed", "Only one side has a fold column; it is used for both.", "Add one to the other.")
-        )
-    return (
-        sides[0],
-        sides[1],
-        RowPairs(rows[0], rows[1], structure, shared, {**read[1].slices, **read[0].slices}, by_id),
-    )
+        message = "Only one side has a fold column; it is used for both."
+        findings.append(finding("pairing-assumed", message, "Add one to the other."))
+    slices = {**read[1].slices, **read[0].slices}
+    return sides[0], sides[1], RowPairs(rows[0], rows[1], structure, shared, slices, by_id)
 
 
 def _usual_loss(own: Predictions, other: Evidence) -> str | None:
@@ -104,21 +104,13 @@ def _with_fold_scores(
     for column, name in enumerate(metrics):
         made = values[:, column] if folds else np.empty(0)
         if name in side.scores and not _agree(side.scores[name].values, made):
-            how = "disagree with those from its predictions" if folds else "have no folds in its predictions to match"
-            findings.append(
-                finding(
-                    "predictions-disagree",
-                    f"{side.name}'s logged {name} scores {how}, so the logged scores are judged.",
-                )
-            )
+            message = f"{side.name}'s logged {name} scores disagree with its predictions, and are what is judged."
+            findings.append(finding("predictions-disagree", message))
             continue
         agreeing.append(name)
         if not np.isfinite(made).all():
-            findings.append(
-                finding(
-                    "undefined", f"{side.name}'s {name} is undefined in some folds, so it has no figures over folds."
-                )
-            )
+            message = f"{side.name}'s {name} is undefined in some folds, so it has no figures over folds."
+            findings.append(finding("undefined", message))
         elif folds and name not in scores:
             repeats = tuple(range(structure.repeats)) if structure.repeats > 1 and structure.folds > 1 else ()
             scores[name] = FoldScores(made, tuple(range(len(made) // max(len(repeats), 1))), repeats, made_here=True)

@@ -65,6 +65,15 @@ def test_logged_scores_that_disagree_are_what_is_judged(lab, table):
     assert verdict.primary.difference == DIRECT.primary.over_folds.difference
 
 
+def test_holdout_predictions_do_not_lend_their_design_to_logged_folds(lab):
+    runs = [
+        logged(side.drop(columns="fold"), {"kappa": scores_of(DIRECT, role)["kappa"]})
+        for side, role in ((BASELINE, "baseline"), (CANDIDATE, "candidate"))
+    ]
+    assert comparator.compare(*runs).primary.difference == DIRECT.primary.over_folds.difference
+    assert comparator.compare(*runs, metrics="mae").design.kind == "holdout"
+
+
 @pytest.mark.parametrize(
     ("table", "options"),
     [
