@@ -62,6 +62,7 @@ def test_the_demo(tmp_path):
 @pytest.mark.conda
 def test_bare_mlflow_run_under_conda(lab, tmp_path, monkeypatch):
     monkeypatch.setenv("CONDA_EXE", os.environ.get("CONDA_EXE") or shutil.which("conda"))
+    monkeypatch.setenv("CONDA_CHANNELS", "conda-forge")
     monkeypatch.setenv("CONDA_ENVS_PATH", str(tmp_path / "envs"))
     monkeypatch.setenv("PYTHONVERBOSE", "1")  # shows which environment ran: MLflow can fall back in silence
     done = mlflow_run("compare", lab, manager=(), baseline=lab.run(V12), candidate=lab.run(FAR_BETTER))
