@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import click
 from mlflow import MlflowClient
 
-from experiments.benchmark import commands, statistics
+from experiments.benchmark import calls, commands
 from experiments.benchmark.timing import Case, run
 from experiments.docs import DOCS, fill, markdown_table
 from experiments.server import mlflow_server
@@ -39,7 +39,7 @@ def main(parts: tuple[str, ...]) -> None:
     fill(PAGE, "machine", f"{machine}, Python {platform.python_version()}, {versions}.")
     with TemporaryDirectory() as folder, chdir(folder):
         if "statistics" in parts:
-            report("statistics", statistics.cases())
+            report("statistics", calls.cases())
         if "files" in parts:
             report("files", commands.file_cases())
         if {"sqlite", "http"}.isdisjoint(parts):

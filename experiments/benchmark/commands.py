@@ -14,7 +14,7 @@ from sklearn.linear_model import Ridge
 import comparator
 from comparator.store import Store
 from experiments.benchmark import data
-from experiments.benchmark.statistics import scipy_bootstrap
+from experiments.benchmark.calls import scipy_bootstrap
 from experiments.benchmark.timing import Case, measure
 from experiments.docs import DOCS
 
