@@ -48,10 +48,10 @@ def store_cases(uri: str) -> Iterator[Case]:
     client = store.client
     os.environ["MLFLOW_EXPERIMENT_ID"] = experiment = client.create_experiment(f"pairs {store.is_server}")
 
-    for folds, design in ((5, "kfold"), (50, "10x5")):
-        pair = [
-            _log(store, experiment, data.scores(folds, n, gain=0.1 * n), {"comparator.design": design}) for n in (0, 1)
-        ]
+    for folds in (5, 50):
+        pair = [_log(store, experiment, data.scores(folds, n, gain=0.1 * n), {}) for n in (0, 1)]
+        for run in pair:
+            store.log(run, parameters={"n_splits": "5", "n_repeats": str(folds // 5)})
         size, compare = f"{folds} folds", [*CLI, "compare", *pair]
         yield Case(
             f"`compare()`, {size}",
