@@ -30,6 +30,7 @@ _PATIENCE = {
     "PGCONNECT_TIMEOUT": "13",
 }
 WORKERS = 8  # requests at once
+_BULK_HISTORY = "/ajax-api/2.0/mlflow/metrics/get-history-bulk"  # unlike the UI's own, it does not downsample
 _DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
 _CHOOSE = "Set --tracking-uri or MLFLOW_TRACKING_URI to the store that holds your runs."
 
@@ -98,13 +99,19 @@ class Store:
         with quietly():
             self.client.set_terminated(run_id, status)
 
-    def ask_server(self, endpoint: str, **parameters: Any) -> Any:
-        """The answer of an endpoint that the client lacks, or None if this server does not offer it."""
+    def histories(self, key: str, run_ids: list[str], most: int) -> list[dict[str, Any]] | None:
+        """One metric's points in many runs at once, which the client cannot ask for. None if it is not offered."""
         from mlflow.utils.credentials import get_default_host_creds
         from mlflow.utils.rest_utils import http_request
 
-        reply = http_request(get_default_host_creds(self.uri), endpoint, "GET", params=parameters)
-        return reply.json() if reply.ok and "json" in reply.headers.get("Content-Type", "") else None
+        if not self.is_server:
+            backend = getattr(getattr(self.client, "_tracking_client", None), "store", None)
+            in_bulk = getattr(backend, "get_metric_history_bulk", None)
+            return [point.to_dict() for point in in_bulk(run_ids, key, most)] if in_bulk else None
+        query = {"metric_key": key, "run_id": run_ids, "max_results": most}
+        reply = http_request(get_default_host_creds(self.uri), _BULK_HISTORY, "GET", params=query)
+        offered = reply.ok and "json" in reply.headers.get("Content-Type", "")
+        return list(reply.json().get("metrics", ())) if offered else None
 
     @property
     def opened(self) -> bool:

@@ -106,19 +106,19 @@ class Runs:
         return self._children
 
     def prefetch(self, wanted: list[tuple[Run, str]]) -> None:
-        """Fetch many short histories in few requests, where the store is a server that allows it."""
+        """Fetch many short histories in few requests, where the store allows it."""
         by_key = defaultdict(list)
-        for run, key in wanted if self.store.is_server else ():
+        for run, key in wanted:
             by_key[key].append(run.info.run_id)
         batches = [
             (key, ids[n : n + _BULK_RUNS]) for key, ids in by_key.items() for n in range(0, len(ids), _BULK_RUNS)
         ]
         for key, ids in progress(batches, "Fetching", len(batches)):
-            points = self.store.ask_server("/ajax-api/2.0/mlflow/metrics/get-history-bulk", metric_key=key, run_id=ids)
+            points = self.store.histories(key, ids, _BULK_POINTS)
             if points is None:
                 return
-            if len(points.get("metrics", ())) < _BULK_POINTS:  # at the limit, some are cut off
-                for each in points.get("metrics", ()):
+            if len(points) < _BULK_POINTS:  # at the limit, some are cut off
+                for each in points:
                     point = Point(int(each["step"]), float(each["value"]), int(each["timestamp"]))
                     self._histories.setdefault((each["run_id"], key), []).append(point)
 
