@@ -17,6 +17,7 @@ from comparator.errors import InputError, LacksEvidence, MissingMetric
 from comparator.text import counted, listing
 
 MAX_RUNS = 10_000
+_LIKEWISE = " Other runs are alike in this."
 _MOST_KINDS = 12  # ways of describing splits that are tried against each other
 
 
@@ -164,7 +165,9 @@ def _judge(
     result = judged(pairs)
     check_guess(pairs, result[1], lambda other: judged(other)[1])
     for found in pairs.findings:  # one of each kind stands for the rest
-        findings.setdefault(found.code, found)
+        first = findings.setdefault(found.code, found)
+        if first.message != found.message and not first.message.endswith(_LIKEWISE):
+            findings[found.code] = replace(first, message=first.message + _LIKEWISE)
     return result
 
 

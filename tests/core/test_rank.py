@@ -41,6 +41,11 @@ def test_two_runs_get_the_very_intervals_of_compare(sides):
     assert (leader.score, other.score, other.distance) == (compared.baseline, compared.candidate, compared.difference)
 
 
+def test_a_finding_about_many_runs_is_given_once():
+    (found,) = comparator.rank([side.drop(columns="y_pred") for side in predictions(errors=(0.5, 0.6, 0.7))]).findings
+    assert (found.code, found.message.count("Other runs")) == ("cut-at-midpoints", 1)
+
+
 def test_against_a_baseline_the_error_is_shared_among_all():
     baseline, *sides = predictions(1000, (0.7, 0.5, 0.7, 0.9))
     ranking = comparator.rank(sides, against=baseline)
