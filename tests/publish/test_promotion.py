@@ -96,6 +96,23 @@ def test_a_pending_move_is_finished_unless_a_person_has_overtaken_it(lab, monkey
     assert (verdict.baseline.model_version, lab.champion()) == (str(expected), 4)
 
 
+def test_a_write_that_lands_after_a_later_promotion_is_undone(lab, monkeypatch):
+    monkeypatch.setattr(promotion, "GRACE", 0.3)
+    name = model(lab, 0, 0.1, 0.2)
+    stalled = promotion.Alias(lab.name, "champion", Store())
+    write, written = stalled._point_at, []
+
+    def write_late(version):
+        if not written:
+            assert comparator.gate(f"{name}@champion", f"{name}/3", promote=True).baseline.model_version == "2"
+        written.append(version)
+        write(version)
+
+    monkeypatch.setattr(stalled, "_point_at", write_late)
+    stalled.promote("1", "2", "a run")
+    assert (written, lab.champion()) == (["2", "3"], 3)
+
+
 def test_a_rollback_leaves_a_persons_choice_alone(lab, command):
     name = model(lab, 0, 0.1, 0.2)
     comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
