@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -55,7 +56,9 @@ def contest(server, use, versions):
 
 def start(uri, *arguments):
     command = [sys.executable, "-m", "comparator", *arguments, "--tracking-uri", uri]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    # A test run in the background ignores Ctrl-C, and its children would too.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, preexec_fn=heed)
 
 
 def judged_against(lab, version):
