@@ -36,3 +36,8 @@ def items(values: Any) -> list[Any]:
     return [
         part for value in listed for part in (map(str.strip, value.split(",")) if isinstance(value, str) else [value])
     ]
+
+
+def numbers_first(label: float | str) -> tuple[bool, float | str]:
+    """A sort key for labels that may mix numbers and words."""
+    return isinstance(label, str), label

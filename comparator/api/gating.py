@@ -115,15 +115,15 @@ def _decide(
     )
     alias = _alias_to_move(old, new, log, store) if promote else None
     # Aliases are resolved here, once: all that follows speaks of versions.
-    if new:
-        new = ModelRef(new.name, str(registry.resolve(new, store).version))
-        candidate = str(new)
+    version = registry.version_side(registry.resolve(new, store)) if new else None
+    if version and version.source:
+        candidate = version.source
     champion = None
     if old and old.alias:
         aliases = registry.aliases(old.name, store)
         champion = aliases.get(old.alias)
-        if new and (new.name, new.version) == (old.name, champion):
-            return Decision(_already(new, old, job), store, False, alias)
+        if version and (version.model_name, version.model_version) == (old.name, champion):
+            return Decision(_already(version, old, job), store, False, alias)
         if champion is None:
             if alike := get_close_matches(old.alias.lower(), aliases, cutoff=0.85):
                 raise InputError(
@@ -162,8 +162,7 @@ def _alias_to_move(old: ModelRef | None, new: ModelRef | None, log: bool | None,
     return alias
 
 
-def _already(new: ModelRef, old: ModelRef, job: Job) -> Admission:
-    side = Side(f"{new.name} v{new.version}", str(new), model_name=new.name, model_version=new.version)
+def _already(side: Side, old: ModelRef, job: Job) -> Admission:
     passed = Gate(True, "passed", (Check("already the champion", None, "passed"),), job.policy, 0)
     return Admission(1, f"{side.name} already is {old.name}@{old.alias}; nothing changed.", side, passed)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
+from comparator import names
 from comparator.cli import flags
 from comparator.publish.folder import check_writable, write_files
 from comparator.text import printable
@@ -164,7 +165,7 @@ def _write(result: Result, out: Path | None) -> list[str]:
     if out is None:
         return []
     write_files(result.files, out)
-    return [str(out / "report.html")]
+    return [str(out / names.REPORT_FILE)]
 
 
 def _print(result: Result, style: str, reports: list[str]) -> None:

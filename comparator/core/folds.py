@@ -10,7 +10,7 @@ import numpy as np
 from comparator.core.arrays import Floats
 from comparator.core.design import Design
 from comparator.errors import InputError
-from comparator.text import counted, listing
+from comparator.text import counted, listing, numbers_first
 
 MAX_FOLDS = 100_000
 MAX_SCORE = 1e100  # squares must not overflow; and SQL stores return infinity as 1.797e308
@@ -103,7 +103,7 @@ def _one_value_each(subject: str, scores: Iterable[tuple[Fold, float]]) -> dict[
 
 
 def _ordered(labels: Iterable[Label | None]) -> tuple[Label, ...]:
-    return tuple(sorted((x for x in labels if x is not None), key=lambda x: (isinstance(x, str), x)))
+    return tuple(sorted((x for x in labels if x is not None), key=numbers_first))
 
 
 def _check_complete(subject: str, rows: list[tuple[Label, ...]]) -> None:

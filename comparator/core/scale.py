@@ -9,7 +9,7 @@ import numpy as np
 
 from comparator.core.arrays import Array, Floats
 from comparator.errors import InputError
-from comparator.text import listing
+from comparator.text import listing, numbers_first
 
 MAX_CLASSES = 1000
 Class = int | float | str
@@ -74,7 +74,7 @@ class Scale:
     @staticmethod
     def spanning(classes: Iterable[Class]) -> "Scale":
         """Whole numbers keep their distances: a grade exists even if no row has it."""
-        distinct = sorted(set(classes), key=lambda label: (isinstance(label, str), label))
+        distinct = sorted(set(classes), key=numbers_first)
         whole = [label for label in distinct if isinstance(label, int)]
         if whole and len(whole) == len(distinct):
             step = gcd(*(label - whole[0] for label in whole)) or 1

@@ -9,6 +9,7 @@ import pandas as pd
 from comparator.core.arrays import Array
 from comparator.core.scale import MAX_CLASSES, Column, class_of
 from comparator.errors import InputError
+from comparator.text import numbers_first
 
 _LARGEST = 1e50  # fourth powers must not overflow
 
@@ -62,7 +63,7 @@ def stated_order(series: "pd.Series[Any]") -> tuple[object, ...]:
 
 def words_of(codes: Array, distinct: Iterable[object]) -> Column:
     classes = [class_of(word) for word in distinct]
-    words = sorted(set(classes), key=lambda label: (isinstance(label, str), label))
+    words = sorted(set(classes), key=numbers_first)
     position = {word: index for index, word in enumerate(words)}
     return Column(np.array([position[label] for label in classes], dtype=np.int32)[codes], tuple(words))
 

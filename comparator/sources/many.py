@@ -16,7 +16,7 @@ from comparator.core.rank import MAX_RUNS
 from comparator.core.ranking import Skipped
 from comparator.errors import InputError
 from comparator.progress import progress
-from comparator.sources import references, tables
+from comparator.sources import references, registry, tables
 from comparator.sources.latest import places_of
 from comparator.sources.layout import Layout
 from comparator.sources.prediction_columns import holds_predictions
@@ -106,7 +106,7 @@ def _expanded(source: Source, name: str, runs: Runs, request: Request) -> list[R
     if file := references.find_file(text):
         if file[1] is None:
             return _in_table(tables.load(file[0], text, request), Side(file[0].resolve().stem, text), request)
-    elif text and not text.startswith((references.SEARCH, "models:/")):
+    elif text and not text.startswith((references.SEARCH, registry.PREFIX)):
         run, artifact, pick = references.find_run(text, runs)
         side = references.side_of(run, artifact, pick)
         if pick or not (artifact or is_search_run(run)):

@@ -22,7 +22,7 @@ from comparator.sources.prediction_columns import find_roles
 from comparator.sources.prediction_values import settle
 from comparator.sources.request import Request
 from comparator.sources.table import Table
-from comparator.text import counted, listing
+from comparator.text import counted, listing, numbers_first
 
 
 def read_predictions(table: Table, side: Side, pick: str | None, request: Request) -> Evidence:
@@ -112,7 +112,7 @@ def _numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
     if len(distinct) > MAX_FOLDS:
         raise InputError(f"{subject} has {len(distinct):,} values; the limit is {MAX_FOLDS:,}. Check that column.")
     labels = [label_of(label) for label in distinct]
-    ordered = sorted({label for label in labels if label is not None}, key=lambda x: (isinstance(x, str), x))
+    ordered = sorted({label for label in labels if label is not None}, key=numbers_first)
     if codes.min() < 0 or None in labels:
         raise InputError(f"{subject} is empty in some rows. Fill in every row.")
     numbered = role == "fold" and len(ordered) > 1 and any(isinstance(label, int) for label in ordered)

@@ -61,6 +61,7 @@ class Runs:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._children: dict[str, list[Run]] = {}
+        self._listings: dict[tuple[str, str | None], dict[str, bool]] = {}
         self._histories: dict[tuple[str, str], list[Point]] = {}
 
     def get(self, run_id: str) -> Run | None:
@@ -135,7 +136,10 @@ class Runs:
 
     def artifact_paths(self, run: Run, folder: str | None = None) -> dict[str, bool]:
         """The paths in a folder of artifacts, and whether each is itself a folder."""
-        return {item.path: item.is_dir for item in self.store.artifacts(run).list_artifacts(folder)}
+        key = run.info.run_id, folder
+        if key not in self._listings:  # finding a run's table and fetching it both ask
+            self._listings[key] = {item.path: item.is_dir for item in self.store.artifacts(run).list_artifacts(folder)}
+        return self._listings[key]
 
     def artifact_files(self, run: Run) -> list[str]:
         """The files at the top of a run's artifacts, and one folder down."""
