@@ -5,7 +5,7 @@ sample is the value's error. An undefined value is NaN here, and None with a fin
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -31,6 +31,13 @@ class Metric:
     def __call__(self, rows: Rows) -> Measured:
         with np.errstate(invalid="ignore", divide="ignore"):
             return self.measure(rows)
+
+    def negated(self) -> "Metric":
+        def measure(rows: Rows) -> Measured:
+            value, influence = self.measure(rows)
+            return -value, -influence
+
+        return replace(self, measure=measure)
 
     def value(self, rows: Rows) -> float:
         if self.of_table is None:

@@ -11,7 +11,7 @@ from comparator.core.findings import Finding, finding
 from comparator.core.folds import FoldScores
 from comparator.core.joining import Structure, join
 from comparator.core.metric_names import Wanted, stem
-from comparator.core.metrics import METRICS, Metric
+from comparator.core.metrics import LOSSES, METRICS, Metric
 from comparator.core.own_metric import as_metric
 from comparator.core.predictions import Predictions
 from comparator.core.rows import Rows
@@ -91,7 +91,9 @@ def _usual_loss(own: Predictions, other: Evidence) -> str | None:
 def _definition(wanted: Wanted, loss: str | None) -> Metric | None:
     if wanted.own:
         return as_metric(wanted.own)
-    return METRICS.get(loss or "" if stem(wanted.name) == "loss" else stem(wanted.name))
+    metric = METRICS.get(loss or "" if stem(wanted.name) == "loss" else stem(wanted.name))
+    is_loss = stem(wanted.name) in (*LOSSES, "loss")
+    return metric.negated() if metric and is_loss and wanted.higher_is_better else metric
 
 
 def _with_fold_scores(

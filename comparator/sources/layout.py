@@ -58,7 +58,7 @@ def read_layout(layout: Layout, side: Side, request: Request) -> Evidence:
     loss = side.loss
     for metric, key in chosen.items():
         meaning = layout.scorers.get(key, key)
-        negated = _sign_differs(metric, key, layout, loaded[key])
+        negated = _sign_differs(metric, key, layout, loaded[key], side.loss)
         values = [(fold, -value if negated else value) for fold, value in loaded[key]]
         scores[metric.name] = arrange(f"{side.name}'s {key}", values, request.design)
         if stem(metric.name) == "loss" and stem(meaning) in LOSSES:
@@ -87,12 +87,13 @@ def _choose(layout: Layout, name: str, request: Request) -> dict[Wanted, str]:
     return chosen
 
 
-def _sign_differs(metric: Wanted, key: str, layout: Layout, scores: Scores) -> bool:
+def _sign_differs(metric: Wanted, key: str, layout: Layout, scores: Scores, loss: str | None) -> bool:
     """scikit-learn negates losses, so that higher is always better; a search's own scorers do so unannounced."""
     negated = "neg" in words(layout.scorers.get(key, key))
     if metric.higher_is_better:
         return "neg" in words(metric.name) and not negated
-    return negated or (key in layout.scorers and not any(value > 0 for _, value in scores))
+    never_negative = key in layout.scorers or stem(key) in LOSSES or loss in LOSSES
+    return negated or (never_negative and not any(value > 0 for _, value in scores))
 
 
 def _is_loss(name: str) -> bool:
