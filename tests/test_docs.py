@@ -11,6 +11,8 @@ import jsonschema
 import pandas as pd
 import pytest
 import yaml
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_predict
 
 import comparator
 from comparator.cli import commands
@@ -44,13 +46,20 @@ def follow(page, command):
                 assert done.returncode == 0, (line, done.stderr)
             else:
                 assert line == "pip install ." or f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+    return namespace
 
 
 def test_the_readme(lab, command):
-    follow(ROOT / "README.md", command)
+    made = follow(ROOT / "README.md", command)
     verdicts = [comparator.load_verdict(run.info.run_id) for run in lab.verdicts()]
     assert [verdict.outcome for verdict in verdicts] == ["better"] * 3
-    assert comparator.compare("ridge", "mine").design.evidence == "rows"
+
+    # The loop and track_cv train the same model, so they must log the same numbers.
+    same = comparator.compare(comparator.track_cv(Ridge(1), made["X"], made["y"]).run_id, "mine")
+    assert same.design.evidence == "rows"
+    assert [metric.outcome for metric in same.metrics.values()] == ["equivalent"] * 2
+    expected = cross_val_predict(Ridge(1), made["X"], made["y"], cv=made["splits"])
+    assert same.metrics["loss"].candidate.value == pytest.approx(((expected - made["y"]) ** 2).mean())
 
 
 @pytest.mark.slow
