@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from comparator.api.ranking import rank as rank
     from comparator.api.stored import load_verdict as load_verdict
     from comparator.api.stored import log_verdict as log_verdict
-    from comparator.core.own_metric import OwnMetric as OwnMetric
-    from comparator.results import Verdict as Verdict
+    from comparator.metrics.own import OwnMetric as OwnMetric
+    from comparator.results.stored import Verdict as Verdict
     from comparator.tracking.cross_validation import track_cv as track_cv
     from comparator.tracking.helpers import log_folds as log_folds
     from comparator.tracking.helpers import log_predictions as log_predictions
@@ -31,8 +31,8 @@ _HOMES = {
     "log_folds": "tracking.helpers",
     "log_predictions": "tracking.helpers",
     "track_cv": "tracking.cross_validation",
-    "OwnMetric": "core.own_metric",
-    "Verdict": "results",
+    "OwnMetric": "metrics.own",
+    "Verdict": "results.stored",
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from comparator import InputError
-from comparator.sources.features import read_features
+from comparator.sources.tables.features import read_features
 from comparator.text import listing
 
 EXAMPLE = Path(__file__).with_name("nhanes.csv")

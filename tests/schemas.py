@@ -2,10 +2,10 @@
 
 import json
 
-from comparator.core.policy import Policy
-from comparator.core.ranking import Ranking
-from comparator.core.verdict import Admission, Verdict
-from comparator.results import json_schema
+from comparator.policy import Policy
+from comparator.results.ranking import Ranking
+from comparator.results.stored import json_schema
+from comparator.results.verdict import Admission, Verdict
 from tests.support import ROOT
 
 SCHEMAS = {

@@ -16,9 +16,9 @@ from sklearn.model_selection import cross_val_predict
 
 import comparator
 from comparator.cli import commands
-from comparator.core.findings import REMEDIES
-from comparator.core.metrics import METRICS
-from comparator.core.policy import Policy
+from comparator.evidence.findings import REMEDIES
+from comparator.metrics.catalogue import METRICS
+from comparator.policy import Policy
 from experiments.train import train
 from tests.schemas import SCHEMAS
 from tests.support import ROOT, shell

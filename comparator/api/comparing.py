@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from comparator.api.options import Job, Options
-from comparator.core import verdict as core
-from comparator.core.evidence import Evidence
-from comparator.core.judge import judge
-from comparator.core.pairing import pair
+from comparator.decide.compare import judge
 from comparator.errors import InputError
+from comparator.evidence.pairing import pair
+from comparator.evidence.side import Evidence
 from comparator.progress import progress
 from comparator.report.inspection_page import inspection
-from comparator.results import Verdict
-from comparator.sources import references
-from comparator.sources.references import Source
-from comparator.sources.runs import Runs
+from comparator.results import verdict as core
+from comparator.results.stored import Verdict
+from comparator.sources import resolve as references
+from comparator.sources.mlflow.runs import Runs
+from comparator.sources.resolve import Source
 from comparator.store import Store
 
 
@@ -45,7 +45,7 @@ def read_sides(sources: dict[str, Source], job: Job, store: Store) -> list[Evide
         read = [references.read(source, role, runs, job.request_for(role)) for role, source in each]
         references.check_columns(read, job.request)
         return read
-    from comparator.sources.holdout import Holdout  # imports pandas, which most runs do not need
+    from comparator.sources.mlflow.holdout import Holdout  # imports pandas, which most runs do not need
 
     holdout = Holdout(Path(job.given["data"]), job.given["target"], job.request)
     return [holdout.score(source, runs, job.request_for(role)) for role, source in sources.items()]

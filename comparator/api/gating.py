@@ -7,18 +7,18 @@ from typing import Unpack
 from comparator import names
 from comparator.api.comparing import judge_sides, read_sides
 from comparator.api.options import Job, Options
-from comparator.core.evidence import Side
-from comparator.core.findings import finding
-from comparator.core.gate import apply, apply_floors
-from comparator.core.verdict import Check, Gate
+from comparator.decide.gate import apply, apply_floors
 from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.findings import finding
+from comparator.evidence.side import Side
 from comparator.publish.promotion import Alias
 from comparator.publish.result_run import Logged, log_result
-from comparator.results import Admission, Verdict, identifier
-from comparator.sources import registry
-from comparator.sources.references import Source, tell_apart
-from comparator.sources.registry import ModelRef
-from comparator.sources.runs import Runs, like
+from comparator.results.stored import Admission, Verdict, identifier
+from comparator.results.verdict import Check, Gate
+from comparator.sources.mlflow import registry
+from comparator.sources.mlflow.registry import ModelRef
+from comparator.sources.mlflow.runs import Runs, like
+from comparator.sources.resolve import Source, tell_apart
 from comparator.store import Store
 from comparator.text import listing
 

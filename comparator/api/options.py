@@ -7,15 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
-from comparator.core.design import Design
-from comparator.core.metric_names import DEFAULT_METRICS, Wanted
-from comparator.core.own_metric import OwnMetric
-from comparator.core.policy import Policy
-from comparator.core.settings import Settings
 from comparator.errors import InputError
+from comparator.evidence.design import Design
+from comparator.metrics.names import DEFAULT_METRICS, Wanted
+from comparator.metrics.own import OwnMetric
+from comparator.options import Settings
+from comparator.policy import Policy
 from comparator.progress import progress
-from comparator.sources import prediction_columns, table
 from comparator.sources.request import Request
+from comparator.sources.tables import roles as prediction_columns
+from comparator.sources.tables import table
 from comparator.text import items, listing
 
 Thresholds = str | Sequence[float]

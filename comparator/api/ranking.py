@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from comparator.api.options import Job, Options
-from comparator.core import rank as core
-from comparator.core.metric_names import Wanted
+from comparator.decide import rank as core
 from comparator.errors import InputError, MissingMetric
-from comparator.results import Ranking
-from comparator.sources import many, references
-from comparator.sources.references import Source
-from comparator.sources.runs import Runs
+from comparator.metrics.names import Wanted
+from comparator.results.stored import Ranking
+from comparator.sources import competitors as many
+from comparator.sources import resolve as references
+from comparator.sources.mlflow.runs import Runs
+from comparator.sources.resolve import Source
 from comparator.store import Store
 from comparator.text import without_credentials
 

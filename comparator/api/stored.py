@@ -7,9 +7,9 @@ from typing import Any
 from comparator import names
 from comparator.errors import InputError
 from comparator.publish.result_run import log_result
-from comparator.results import KINDS, Result, from_json
-from comparator.sources.references import find_run
-from comparator.sources.runs import Runs, name_of
+from comparator.results.stored import KINDS, Result, from_json
+from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.sources.resolve import find_run
 from comparator.store import Store
 
 

@@ -15,7 +15,7 @@ from comparator.text import printable
 
 if TYPE_CHECKING:
     from comparator.api.options import Options
-    from comparator.results import Result
+    from comparator.results.stored import Result
 
 _EXIT = {"passed": 0, "failed": 1, "undecided": 3}
 

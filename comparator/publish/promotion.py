@@ -6,7 +6,7 @@ from uuid import uuid4
 from comparator import names
 from comparator.errors import InputError, LacksEvidence
 from comparator.publish.ledger import History, Ledger, Move
-from comparator.sources.registry import ModelRef, aliases, resolve
+from comparator.sources.mlflow.registry import ModelRef, aliases, resolve
 from comparator.store import Store
 
 GRACE = 5.0  # seconds that a pending move's owner gets before it is taken for dead

@@ -11,11 +11,11 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from comparator import names
-from comparator.core.evidence import Side
 from comparator.errors import InputError, StoreError
+from comparator.evidence.side import Side
 from comparator.publish.folder import write_files
 from comparator.report.markdown import to_description
-from comparator.results import Result
+from comparator.results.stored import Result
 from comparator.store import Store
 from comparator.text import printable
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from comparator.core.verdict import Admission, Check, Gate
 from comparator.report.page import Grid, Page, decimals, figure, interval
+from comparator.results.verdict import Admission, Check, Gate
 from comparator.text import listing
 
 _TONES = {"passed": "better", "failed": "worse", "undecided": "inconclusive"}

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from itertools import product
 from typing import Any
 
-from comparator.core.evidence import Evidence
-from comparator.core.joining import Structure
-from comparator.core.scoring import shared_scale
+from comparator.evidence.forms import shared_scale
+from comparator.evidence.joining import Structure
+from comparator.evidence.side import Evidence
 from comparator.report.page import Grid, Page
 from comparator.report.verdict_page import read_as
 from comparator.text import listing

@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree as xml
 
-from comparator.core.verdict import Gate
 from comparator.report.gate_page import figures
+from comparator.results.verdict import Gate
 from comparator.text import printable
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from comparator.core import kappa
-from comparator.core.arrays import Array
-from comparator.core.breakdown import Matrices
+from comparator.arrays import Array
+from comparator.decide.breakdown import Matrices
+from comparator.metrics import kappa
 from comparator.report.canvas import COLOURS, INK, canvas, heading, panel, plain
 
 _SIDE = 1.55

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from math import floor, log10
 
-from comparator.core.findings import Finding
-from comparator.core.intervals import Estimate
+from comparator.evidence.findings import Finding
+from comparator.stats.spread import Estimate
 
 UNKNOWN = "n/a"
 

@@ -1,8 +1,8 @@
 """A ranking as a page."""
 
-from comparator.core.ranking import Entry, Ranking
 from comparator.report.page import Grid, Page, decimals, figure, interval, percent
 from comparator.report.verdict_page import with_arrow
+from comparator.results.ranking import Entry, Ranking
 from comparator.text import listing
 
 BRIEF = 25  # rows that a terminal shows

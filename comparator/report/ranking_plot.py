@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from comparator.core.intervals import Estimate
-from comparator.core.ranking import Ranking
 from comparator.report.canvas import COLOURS, GREY, INK, canvas, heading, panel, plain, to_png
 from comparator.report.page import Plot
+from comparator.results.ranking import Ranking
+from comparator.stats.spread import Estimate
 
 MOST = 100
 _FAINT = "#9aa5b1"

@@ -1,10 +1,10 @@
 """A verdict as a page."""
 
-from comparator.core.comparison import Comparison
-from comparator.core.evidence import Side
-from comparator.core.verdict import Verdict
+from comparator.evidence.side import Side
 from comparator.report.gate_page import with_gate
 from comparator.report.page import UNKNOWN, Grid, Page, decimals, figure, interval, p_value, percent
+from comparator.results.comparison import Comparison
+from comparator.results.verdict import Verdict
 
 
 def verdict_page(verdict: Verdict) -> Page:

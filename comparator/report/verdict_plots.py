@@ -5,12 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from comparator.core.comparison import Chance, Comparison, OverFolds
-from comparator.core.intervals import Estimate
-from comparator.core.verdict import Verdict
 from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
 from comparator.report.matrices import compared_matrices, kappa_change
 from comparator.report.page import Plot, p_value, percent
+from comparator.results.comparison import Chance, Comparison, OverFolds
+from comparator.results.verdict import Verdict
+from comparator.stats.spread import Estimate
 
 
 def verdict_plots(verdict: Verdict) -> list[Plot]:

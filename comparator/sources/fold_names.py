@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from comparator.core.folds import Fold, Label
-from comparator.core.metric_names import words
+from comparator.evidence.fold_scores import Fold, Label
+from comparator.metrics.names import words
 
 _PART = re.compile(
     r"(?:(?<![a-zA-Z])|(?<=[a-z])(?=[A-Z]))(?i:(?:k|cv)?(fold|split|repeat|repetition|rep|seed))"

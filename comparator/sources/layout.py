@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from comparator.core.evidence import Evidence, Side
-from comparator.core.findings import Finding, finding
-from comparator.core.folds import Fold, arrange
-from comparator.core.metric_names import TRAINING, VALIDATION, Wanted, stem, words
-from comparator.core.metrics import LOSSES
 from comparator.errors import InputError
+from comparator.evidence.findings import Finding, finding
+from comparator.evidence.fold_scores import Fold, arrange
+from comparator.evidence.side import Evidence, Side
+from comparator.metrics.catalogue import LOSSES
+from comparator.metrics.names import TRAINING, VALIDATION, Wanted, stem, words
 from comparator.sources.fold_names import squash
 from comparator.sources.request import Request
 from comparator.text import listing

@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
-from comparator.core.policy import Policy, PolicyRule
 from comparator.errors import InputError
+from comparator.policy import Policy, PolicyRule
 from comparator.text import listing
 
 MAX_BYTES = 1_000_000

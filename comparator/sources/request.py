@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from comparator.core.design import Design
-from comparator.core.metric_names import DEFAULT_METRICS, Wanted
+from comparator.evidence.design import Design
+from comparator.metrics.names import DEFAULT_METRICS, Wanted
 
 
 @dataclass(frozen=True)

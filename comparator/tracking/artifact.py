@@ -8,16 +8,16 @@ import pandas as pd
 import pyarrow as pa
 
 from comparator import names
-from comparator.core.design import Design
-from comparator.core.evidence import Side
-from comparator.core.metrics import METRICS
-from comparator.core.scale import Scale
-from comparator.core.scoring import prepare
 from comparator.errors import InputError
-from comparator.sources import columns
-from comparator.sources.prediction_table import read_predictions
+from comparator.evidence.design import Design
+from comparator.evidence.forms import prepare
+from comparator.evidence.side import Side
+from comparator.metrics.catalogue import METRICS
+from comparator.metrics.scale import Scale
 from comparator.sources.request import Request
-from comparator.sources.table import Table
+from comparator.sources.tables import columns
+from comparator.sources.tables.predictions import read_predictions
+from comparator.sources.tables.table import Table
 from comparator.text import listing
 
 

@@ -16,17 +16,17 @@ from sklearn.base import is_classifier
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
 from comparator import names
-from comparator.core import kappa
-from comparator.core.arrays import Array
-from comparator.core.metric_names import stem
-from comparator.core.metrics import LOSSES, METRICS
-from comparator.core.rows import Rows
-from comparator.core.scale import Scale
+from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.metrics import kappa
+from comparator.metrics.catalogue import LOSSES, METRICS
+from comparator.metrics.names import stem
+from comparator.metrics.rows import Rows
+from comparator.metrics.scale import Scale
 from comparator.progress import progress
 from comparator.report.canvas import to_png
 from comparator.report.matrices import kappa_matrices
-from comparator.sources import columns
+from comparator.sources.tables import columns
 from comparator.store import Store
 from comparator.text import items, listing, without_credentials
 from comparator.tracking.fitting import fit, fit_and_predict

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.utils import _safe_indexing  # public, despite its name
 
-from comparator.core.arrays import Array
-from comparator.core.scale import Scale, class_of
-from comparator.sources import columns
+from comparator.arrays import Array
+from comparator.metrics.scale import Scale, class_of
+from comparator.sources.tables import columns
 
 
 def fit(estimator: Any, X: Any, y: Any, seed: int) -> Any:

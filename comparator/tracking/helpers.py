@@ -14,14 +14,14 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from comparator import names
-from comparator.core.design import Design
-from comparator.core.folds import Fold, FoldScores, arrange
-from comparator.core.metric_names import Wanted, stem
 from comparator.errors import InputError
+from comparator.evidence.design import Design
+from comparator.evidence.fold_scores import Fold, FoldScores, arrange
+from comparator.metrics.names import Wanted, stem
 from comparator.sources.fold_names import label_of
 from comparator.sources.request import Request
-from comparator.sources.score_table import score_layout
-from comparator.sources.table import Table, number
+from comparator.sources.tables.scores import score_layout
+from comparator.sources.tables.table import Table, number
 from comparator.store import Store
 from comparator.text import items
 from comparator.tracking.artifact import to_parquet_table

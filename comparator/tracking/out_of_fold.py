@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comparator.core.rows import Rows
 from comparator.errors import InputError
-from comparator.sources import columns
-from comparator.sources.ids import read_ids
+from comparator.metrics.rows import Rows
+from comparator.sources.tables import columns
+from comparator.sources.tables.ids import read_ids
 from comparator.tracking.splits import Splits, design_of
 
 

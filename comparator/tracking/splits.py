@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from comparator.core.arrays import Array
-from comparator.core.design import Design
+from comparator.arrays import Array
 from comparator.errors import InputError
-from comparator.sources import columns
-from comparator.sources.ids import spellings
+from comparator.evidence.design import Design
+from comparator.sources.tables import columns
+from comparator.sources.tables.ids import spellings
 
 Splits = list[tuple[Array, Array]]
 

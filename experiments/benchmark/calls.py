@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import stats
 
 import comparator
-from comparator.core import kappa
-from comparator.core.arrays import Array
-from comparator.core.significance import sign_flip
+from comparator.arrays import Array
+from comparator.metrics import kappa
+from comparator.stats.exact import sign_flip
 from experiments.benchmark import data
 from experiments.benchmark.timing import Case
 

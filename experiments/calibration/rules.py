@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 import comparator
-from comparator.core import kappa
-from comparator.core.arrays import Array
+from comparator.arrays import Array
+from comparator.metrics import kappa
 from experiments.calibration.simulate import generator, simulate
 from experiments.calibration.worlds import World
 

@@ -12,9 +12,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from comparator.core import kappa
-from comparator.core.arrays import Array
-from comparator.core.design import Design
+from comparator.arrays import Array
+from comparator.evidence.design import Design
+from comparator.metrics import kappa
 from experiments.calibration.worlds import World
 
 _WEIGHT = 0.4

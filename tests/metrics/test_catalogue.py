@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import comparator
-from comparator.core.metric_names import _HIGHER, _LOWER
-from comparator.core.metrics import LOSSES, METRICS
-from tests.core.test_metrics import ORACLES, sample
+from comparator.metrics.catalogue import LOSSES, METRICS
+from comparator.metrics.names import _HIGHER, _LOWER
+from tests.metrics.test_metrics import ORACLES, sample
 
 NAMES = {alias: name for name in METRICS for alias in (name, *(_HIGHER | _LOWER)[name].split())}
 NAMES |= {f"neg_{name}": name for name in LOSSES}

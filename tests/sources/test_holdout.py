@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import cohen_kappa_score
 
 import comparator
-from comparator.sources import holdout
+from comparator.sources.mlflow import holdout
 from tests.support import codes
 
 

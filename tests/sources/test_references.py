@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import comparator
 from comparator import InputError
-from comparator.core.design import Design
-from comparator.core.folds import Fold
-from comparator.core.metric_names import Wanted
+from comparator.evidence.design import Design
+from comparator.evidence.fold_scores import Fold
+from comparator.metrics.names import Wanted
 from comparator.sources.fold_names import label_of, split_name
 from tests.support import V12, V13
 

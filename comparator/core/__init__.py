@@ -1,1 +1,0 @@
-"""The statistics. NumPy and SciPy only: no I/O, clock or global random state."""

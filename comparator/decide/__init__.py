@@ -1,0 +1,1 @@
+"""From pairs to a verdict, a gate's answer or a ranking."""

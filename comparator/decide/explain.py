@@ -1,0 +1,92 @@
+"""Put a verdict into words: the summary, its caveats, and what would settle it."""
+
+from collections.abc import Iterator, Mapping
+
+from comparator.evidence.findings import Finding, finding
+from comparator.evidence.pairing import Pairs
+from comparator.options import Settings
+from comparator.results.comparison import Comparison
+from comparator.results.verdict import Study
+from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON
+
+
+def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
+    (name, primary), *others = metrics.items()
+    leaning = "better" if primary.gain > 0 else "worse"
+    if primary.outcome == "equivalent":
+        how = f"within {margin:g} of" if margin else "the same as"
+        answer = f"{candidate} is {how} {baseline} on {name}."
+    elif primary.outcome != "inconclusive":
+        beyond = f", by more than {margin:g}" if margin else ""
+        answer = f"{candidate} is {primary.outcome} than {baseline} on {name}{beyond}."
+    elif primary.difference.value is None:
+        answer = f"{name} is undefined here, so it cannot tell {candidate} from {baseline}."
+    elif primary.gain:
+        beyond = f" by more than {margin:g}" if margin else ""
+        answer = f"{candidate} may be {leaning} than {baseline} on {name}{beyond}, but {study} cannot tell."
+    else:
+        answer = f"{candidate} and {baseline} are level on {name}, but {study} cannot rule out a difference."
+    for other_name, other in others:
+        if other.outcome in ("better", "worse") and other.outcome != primary.outcome:
+            though = "" if other.gain * primary.gain > 0 and primary.outcome == "inconclusive" else ", though,"
+            answer += f" On {other_name}{though} it is {other.outcome}."
+        elif other.gain * primary.gain < 0:
+            answer += f" On {other_name} it leans the other way."
+    return answer
+
+
+def what_would_settle(primary: Comparison, study: Study, settings: Settings) -> Iterator[Finding]:
+    if primary.outcome != "inconclusive" or primary.difference.value is None:
+        return
+    count = study.folds * study.repeats
+    said, ways = [], []
+    if primary.evidence == "folds" and 2.0 ** (1 - count) > settings.alpha:
+        said.append(f"With {count} scores neither exact test can go below p = {2.0 ** (1 - count):g}.")
+    if (primary.p_values.row_permutation or 1) <= settings.alpha and count > 1 and not settings.margin:
+        said.append("These predictions do differ, but by no more than training again could change them.")
+    if primary.detectable:
+        said.append(f"The smallest gain that this evidence would reliably show is {primary.detectable:.2g}.")
+    if primary.more_rows:
+        ways.append(f"about {float(f'{primary.more_rows:.2g}'):,.0f} more rows")
+    if primary.more_folds and study.kind in ("kfold", "repeated"):
+        ways.append(f"{(count + primary.more_folds) // study.folds}x{study.folds} folds")
+    elif primary.more_folds:
+        ways.append(f"{primary.more_folds} more rounds")
+    rule = " under the calibrated rule" if settings.rule == "classic" else ""
+    more = "rows or repeats" if primary.evidence == "rows" else "repeats"
+    said.append(
+        f"If the change holds, {' or '.join(ways)} would settle it{rule}."
+        if ways
+        else f"More {more} are unlikely to settle a change of this size."
+    )
+    remedy = "If changes this small do not matter, set a --margin." if study.rows else None
+    yield finding("inconclusive", " ".join(said), remedy)
+
+
+def design_caveats(study: Study) -> Iterator[Finding]:
+    count = study.folds * study.repeats
+    if study.basis == "assumed":
+        yield finding("design-assumed", f"The {count} scores are read as one {count}-fold cross-validation.")
+    if study.kind == "independent":
+        message = "Rounds on one test set speak only of those rows, not of how the models do on new data."
+        yield finding("same-test-rows", message)
+    if study.kind == "holdout" and study.repeats == 1:
+        yield finding("one-holdout", "One holdout set speaks of these two fitted models, not of their recipes.")
+
+
+def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> Iterator[Finding]:
+    count = study.folds * study.repeats
+    yield from design_caveats(study)
+    if pairs.design.reuses_rows:
+        message = "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
+        yield finding("p-values-too-small", message)
+    if count > EXACT_PERMUTATION:
+        wilcoxon = ", and Wilcoxon's is a normal approximation" if count > EXACT_WILCOXON else ""
+        yield finding("p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}.")
+    if pairs.rows and pairs.rows.structure.groups_span_folds:
+        yield finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
+    for name, metric in metrics.items():
+        if metric.difference.method == "undefined":
+            yield finding("undefined", f"The change in {name} has no interval on these rows.")
+        elif metric.detectable is None:
+            yield finding("no-spread", f"The change in {name} is the same everywhere, so its spread is unknown.")

@@ -1,0 +1,1 @@
+"""What is known about each side, and whether two sides can be compared."""

@@ -1,0 +1,154 @@
+"""One side's predictions as they were read, in an order that does not depend on the file's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from comparator.arrays import Array
+from comparator.errors import InputError
+from comparator.evidence.design import Design
+from comparator.metrics.scale import Class, Column, Scale
+from comparator.text import counted, listing
+
+EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Ids:
+    keys: Array  # 64 bits each: the number itself, or a hash of the text
+    texts: Any = None  # in the source's order; None where the keys are the IDs
+
+
+@dataclass(frozen=True)
+class Predictions:
+    truth: Column
+    position: Array  # each row's place in the source
+    predicted: Column | None = None
+    score: Array | None = None
+    probabilities: Array | None = None
+    probability_classes: tuple[Class, ...] = ()  # empty for one column that names no class
+    ids: Ids | None = None
+    fold: Array | None = None  # counted from zero
+    repeat: Array | None = None
+    group: Array | None = None
+    slices: Mapping[str, Column] = field(default_factory=dict)
+    scale: Scale | None = None  # stated or recorded
+    thresholds: tuple[float, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    @property
+    def repeats(self) -> int:
+        return 1 if self.repeat is None else int(self.repeat.max()) + 1
+
+    @property
+    def folds(self) -> int:
+        return 1 if self.fold is None else int(self.fold.max()) + 1
+
+    @property
+    def needs_cutting(self) -> bool:
+        return self.predicted is None and self.score is not None
+
+    def take(self, order: Array) -> "Predictions":
+        taken: dict[str, Any] = {
+            name: value[order] if isinstance(value, np.ndarray) else value.take(order)
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray | Column)
+        }
+        ids = self.ids and replace(self.ids, keys=self.ids.keys[order])
+        return replace(self, ids=ids, slices={k: column.take(order) for k, column in self.slices.items()}, **taken)
+
+    def digest(self) -> int:
+        """Equal for predictions of the same rows in the same folds."""
+        columns = (self.truth.values, self.fold, self.ids.keys if self.ids else None)
+        return hash(tuple(None if column is None else column.tobytes() for column in columns))
+
+    def examples(self, chosen: Array) -> str:
+        """How many rows a mask chooses, and the first few by ID or by number."""
+        rows = np.flatnonzero(chosen)
+        first = rows[np.argsort(self.position[rows])[: EXAMPLES + 1]]
+        if self.ids is None:
+            shown = [f"row {place + 1}" for place in self.position[first]]
+        else:
+            shown = list(self.ids.keys[first] if self.ids.texts is None else self.ids.texts[self.position[first]])
+        return f"{counted(len(rows), 'row')} ({listing(dict.fromkeys(shown), EXAMPLES)})"
+
+
+def in_order(read: Predictions, name: str, design: Design | None) -> Predictions:
+    """Sort by repeat and ID, and check that every repeat holds each row once."""
+    if design and design.kind in ("shuffle", "independent"):  # rows recur, so only fold scores are made
+        rounds = read.fold if read.repeat is None else read.repeat * read.folds + _or_zero(read.fold)
+        if rounds is None:
+            raise InputError(f"{name} has no fold column, so it is not {design}. Add one, or drop --design.")
+        read = _sorted(replace(read, fold=None, repeat=np.unique(rounds, return_inverse=True)[1]))
+        _refuse_duplicates(read, name)
+        return replace(read, fold=read.repeat, repeat=None)
+
+    read = _sorted(read)
+    if read.repeat is None and _duplicates(read).any():
+        read = _as_repeats(read) or read
+    _refuse_duplicates(read, name)
+    return _check_repeats(read, name) if read.repeats > 1 else read
+
+
+def in_source_order(read: Predictions) -> Predictions:
+    return replace(read.take(np.lexsort((read.position, _or_zero(read.repeat) + 0 * read.position))), ids=None)
+
+
+def _or_zero(values: Array | None) -> Any:
+    return 0 if values is None else values
+
+
+def _sorted(read: Predictions) -> Predictions:
+    keys = read.position if read.ids is None else read.ids.keys
+    if read.repeat is not None:
+        return read.take(np.lexsort((keys, read.repeat)))
+    return read if (keys[1:] >= keys[:-1]).all() else read.take(np.argsort(keys))
+
+
+def _duplicates(read: Predictions) -> Array:
+    again = np.zeros(len(read), dtype=bool)
+    if read.ids is not None:
+        again[1:] = read.ids.keys[1:] == read.ids.keys[:-1]
+        if read.repeat is not None:
+            again[1:] &= read.repeat[1:] == read.repeat[:-1]
+    return again
+
+
+def _refuse_duplicates(read: Predictions, name: str) -> None:
+    if (again := _duplicates(read)).any():
+        raise InputError(
+            f"{name} has duplicate IDs in {read.examples(again)}. Keep one prediction an ID. If rows rightly "
+            "recur, add a repeat column or state --design shuffle:FRACTION; if the IDs are patients or users, "
+            "use --column group=NAME."
+        )
+
+
+def _as_repeats(read: Predictions) -> Predictions | None:
+    """Folds numbered straight through several repeats, as 0 to 24 for 5x5."""
+    repeats, left = divmod(len(read), len(read) - int(_duplicates(read).sum()))
+    if read.fold is None or left or read.folds % repeats:
+        return None
+    repeat, fold = np.divmod(read.fold, read.folds // repeats)
+    regrouped = _sorted(replace(read, repeat=repeat, fold=fold))
+    return None if _duplicates(regrouped).any() else regrouped
+
+
+def _check_repeats(read: Predictions, name: str) -> Predictions:
+    columns = [read.truth.values, *(c for c in (read.ids.keys if read.ids else None, read.group) if c is not None)]
+    if np.ptp(np.bincount(_or_zero(read.repeat))) or any(
+        (rows != rows[0]).any() for rows in (column.reshape(read.repeats, -1) for column in columns)
+    ):
+        raise InputError(
+            f"The repeats of {name} differ in their rows, truth or groups. Predict every row once in each "
+            "repeat, with its id; for shuffled splits, state --design shuffle:FRACTION."
+        )
+    if read.fold is None:
+        return read
+    folds = [np.unique(part, return_inverse=True)[1] for part in read.fold.reshape(read.repeats, -1)]
+    if len({int(part.max()) for part in folds}) > 1:
+        raise InputError(f"The repeats of {name} have unequal numbers of folds. Use the same number in each.")
+    return replace(read, fold=np.concatenate(folds).astype(np.int32))

@@ -1,0 +1,39 @@
+"""Weighted kappa from its O, W and E matrices. Leading axes hold many tables at once."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from comparator.arrays import Array, Floats
+
+
+def observed(truth: Array, predicted: Array, classes: int) -> Array:
+    """O: rows by true class and predicted class, both given as positions on the label scale."""
+    cells = truth.astype(np.intp) * classes + predicted
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+
+
+@lru_cache(maxsize=8)
+def weights(classes: int, power: int = 2) -> Floats:
+    """W: the cost of each confusion. Power 2 is quadratic, 1 linear and 0 unweighted."""
+    distance = np.abs(np.subtract.outer(np.arange(classes), np.arange(classes))) / max(classes - 1, 1)
+    cost = np.where(distance > 0, distance**power, 0.0)
+    cost.flags.writeable = False
+    return cost
+
+
+def expected(table: Array) -> Array:
+    """E: the table that chance would give with the same margins."""
+    true, called = np.einsum("...ij->...i", table), np.einsum("...ij->...j", table)
+    return np.asarray(true[..., :, None] * (called / called.sum(-1, keepdims=True))[..., None, :])
+
+
+def weighted(table: Array, cost: Floats) -> Array:
+    return np.asarray(np.einsum("...ij,ij->...", table, cost))
+
+
+def kappa(table: Array, power: int = 2) -> Array:
+    """1 - sum(W O) / sum(W E). NaN where truth and prediction are one and the same class."""
+    cost = weights(table.shape[-1], power)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(1 - weighted(table, cost) / weighted(expected(table), cost))

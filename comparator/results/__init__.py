@@ -1,0 +1,1 @@
+"""The stored documents, and their upgrades."""

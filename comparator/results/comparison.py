@@ -1,0 +1,76 @@
+"""The result for one metric."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from comparator.stats.exact import Permutation
+from comparator.stats.spread import Estimate, Outcome
+
+_BINS = 41
+
+
+@dataclass(frozen=True)
+class PValues:
+    """Two-sided. The first three are over folds."""
+
+    wilcoxon: float | None = None
+    permutation: float | None = None
+    corrected_t: float | None = None
+    row_permutation: float | None = None
+
+
+@dataclass(frozen=True)
+class Chance:
+    """The permutation distribution of the difference, in equal bins from -limit to +limit."""
+
+    method: str
+    limit: float
+    shares: tuple[float, ...]
+
+    @staticmethod
+    def of(test: Permutation) -> "Chance":
+        null = test.null[np.isfinite(test.null)]
+        limit = float(np.abs(null).max(initial=0)) or 1.0
+        bins = np.minimum((null / limit + 1) * (_BINS / 2), _BINS - 1).astype(int)
+        counts = np.bincount(bins, minlength=_BINS)
+        shares = (counts + counts[::-1]) / (2 * len(test.null))  # it is symmetric by construction
+        return Chance(test.method, limit, tuple(shares.round(5).tolist()))
+
+
+@dataclass(frozen=True)
+class OverFolds:
+    """The fold scores, each model's t interval over them, and the corrected interval of the difference."""
+
+    baseline_scores: tuple[float, ...]
+    candidate_scores: tuple[float, ...]
+    baseline: Estimate
+    candidate: Estimate
+    difference: Estimate
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One metric. The difference is candidate minus baseline, in the metric's units."""
+
+    higher_is_better: bool
+    outcome: Outcome
+    evidence: Literal["folds", "rows"]
+    baseline: Estimate
+    candidate: Estimate
+    difference: Estimate
+    wins: int | None
+    intervals_overlap: bool | None
+    p_values: PValues
+    over_folds: OverFolds | None
+    chance: Chance | None
+    detectable: float | None  # the smallest true gain that this evidence would show four times in five
+    unseen: float | None = None  # what errors too rare to show in these rows could cost; `not_worse` allows for it
+    more_rows: int | None = None  # how many more would settle an inconclusive outcome, were the change to hold
+    more_folds: int | None = None
+
+    @property
+    def gain(self) -> float:
+        """The difference, turned so that up is good."""
+        return (self.difference.value or 0.0) * (1 if self.higher_is_better else -1)

@@ -1,0 +1,1 @@
+"""Evidence in MLflow runs and registered models."""

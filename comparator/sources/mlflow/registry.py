@@ -1,0 +1,77 @@
+"""Registered models: from `models:/NAME/VERSION` or `models:/NAME@ALIAS` to a version and its run."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from comparator.errors import InputError
+from comparator.evidence.side import Side
+from comparator.store import Store, code_of
+from comparator.text import listing
+
+if TYPE_CHECKING:
+    from mlflow.entities.model_registry import ModelVersion
+
+PREFIX = "models:/"
+
+
+@dataclass(frozen=True)
+class ModelRef:
+    name: str
+    version: str | None = None
+    alias: str | None = None
+
+    @staticmethod
+    def parse(text: str) -> ModelRef:
+        found = re.fullmatch(r"models:/([^/]+?)(?:/([0-9]{1,9})|@([\w-]+))", text)
+        if not found:
+            raise InputError(f"'{text}' names no model version. Write models:/NAME/VERSION or models:/NAME@ALIAS.")
+        if re.fullmatch(r"(?i)latest|v[0-9]+", found[3] or ""):
+            raise InputError(
+                f"MLflow reserves the alias '{found[3]}'. Give a version's number, or an alias of your own."
+            )
+        return ModelRef(found[1], found[2] and str(int(found[2])), found[3])
+
+    def __str__(self) -> str:
+        return f"{PREFIX}{self.name}/{self.version}" if self.version else f"{PREFIX}{self.name}@{self.alias}"
+
+
+def aliases(name: str, store: Store) -> dict[str, str]:
+    """Read from the model itself, since MLflow 2 reports a missing model as a missing alias."""
+    try:
+        model = store.registry.get_registered_model(name)
+    except Exception as error:
+        if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        known = listing(model.name for model in store.registry.search_registered_models())
+        raise InputError(f"There is no registered model '{name}'. Use one of: {known}.") from None
+    return {alias: str(version) for alias, version in model.aliases.items()}
+
+
+def resolve(ref: ModelRef, store: Store) -> ModelVersion:
+    known = aliases(ref.name, store)
+    version = ref.version or known.get(ref.alias or "")
+    if version is None:
+        raise InputError(f"Model '{ref.name}' has no alias '{ref.alias}'. Set it, or use one of: {listing(known)}.")
+    try:
+        return store.registry.get_model_version(ref.name, version)
+    except Exception as error:
+        if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        raise InputError(f"Model '{ref.name}' has no version {version}. Check its page in the UI.") from None
+
+
+def version_side(version: ModelVersion) -> Side:
+    name, number = version.name, str(version.version)
+    return Side(f"{name} v{number}", str(ModelRef(name, number)), model_name=name, model_version=number)
+
+
+def run_id_of(version: ModelVersion, store: Store) -> str | None:
+    if version.run_id:
+        return str(version.run_id)
+    if logged := re.fullmatch(r"models:/(m-\w+)", version.source or ""):
+        return store.client.get_logged_model(logged[1]).source_run_id or None
+    in_run = re.match(r"runs:/(\w+)", version.source or "")
+    return in_run[1] if in_run else None

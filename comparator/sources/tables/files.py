@@ -1,0 +1,119 @@
+"""Tables from files, as programs and spreadsheets save them."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from comparator import names
+from comparator.errors import InputError
+from comparator.metrics.names import TRAINING, is_metric, words
+from comparator.sources.fold_names import split_name, squash
+from comparator.sources.tables import grids
+from comparator.sources.tables.roles import is_prediction_column
+from comparator.sources.tables.table import Table, is_known
+from comparator.text import listing
+
+_TEXT = (".csv", ".tsv", ".txt")
+SUFFIXES = (*_TEXT, ".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".xlsx")
+MAX_BYTES = {".xlsx": 50e6, ".json": 500e6, ".jsonl": 500e6, ".ndjson": 500e6}
+MAX_OTHER_BYTES = 2e9
+MAX_ROWS = 50_000_000
+
+
+def read_table(path: Path, name: str, named: Iterable[str] = ()) -> Table:
+    """Read a file or a folder of per-fold files. `named` are columns that the user mentioned."""
+    mentioned = set(map(squash, named))
+
+    def known(cell: str) -> bool:
+        return (
+            squash(cell) in mentioned
+            or is_known(cell)
+            or is_prediction_column(cell)
+            or is_metric(cell)
+            or split_name(cell)[0].fold is not None
+        )
+
+    return _read_folder(path, name, known) if path.is_dir() else _read_file(path, name, known)
+
+
+def _read_folder(path: Path, name: str, known: Callable[[str], bool]) -> Table:
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.name[0] not in ".~")
+    folds = [file for file in files if split_name(file.stem)[0].fold is not None]
+    folds = [file for file in folds if not TRAINING.intersection(words(file.stem))] or folds
+    if len({split_name(file.stem)[0] for file in folds}) < len(folds):
+        raise InputError(
+            f"The folder {name} has several files for one fold: {listing(f.name for f in folds)}. Keep one."
+        )
+    if not folds:
+        raise InputError(f"The folder {name} has no per-fold files. Name them as fold_0.csv, or give one file.")
+    frames = []
+    dropped = [
+        f"{file.name} is not a held-out fold, by its name, and is left out." for file in files if file not in folds
+    ]
+    for file in folds:
+        table = _read_file(file, f"{name}/{file.name}", known)
+        place = {role: label for role, label in split_name(file.stem)[0]._asdict().items() if label is not None}
+        own = set(map(squash, table.columns))
+        frames.append(pd.DataFrame(table.columns).assign(**{k: v for k, v in place.items() if k not in own}))
+        dropped += table.dropped
+        if set(frames[-1]) != set(frames[0]):
+            raise InputError(f"{folds[0].name} and {file.name} in {name} have different columns. Save them alike.")
+    return replace(Table.of(pd.concat(frames, ignore_index=True), name), dropped=tuple(dict.fromkeys(dropped)))
+
+
+def _read_file(path: Path, name: str, known: Callable[[str], bool]) -> Table:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{name} is not a kind of file that is read. Save it as one of: {listing(SUFFIXES)}.")
+    try:
+        limit = MAX_BYTES.get(suffix, MAX_OTHER_BYTES)
+        if path.stat().st_size > limit and suffix not in (".parquet", ".pq"):
+            raise InputError(f"{name} is over the limit of {limit / 1e6:,.0f} MB. Save it as Parquet.")
+        if suffix in _TEXT:
+            return grids.delimited(_text(path), name, known)
+        if suffix == ".xlsx":
+            return grids.workbook(path, name, known)
+        return _json(_text(path), name, suffix) if "json" in suffix else _parquet(path, name)
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, SyntaxError, RecursionError, BadZipFile, csv.Error) as error:
+        raise InputError(f"{name} cannot be read: {str(error).strip()}. Save or copy it again.") from None
+
+
+def _text(path: Path) -> str:
+    return str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best() or "")
+
+
+def _json(text: str, name: str, suffix: str) -> Table:
+    data = json.loads(text) if suffix == ".json" else [json.loads(x) for x in text.split("\n") if x.strip()]
+    if isinstance(data, dict) and {"columns", "data"} <= data.keys():  # as mlflow.log_table writes
+        return Table.of(pd.DataFrame(data["data"], columns=data["columns"]), name)
+    if isinstance(data, dict):
+        nested = [
+            key for key, value in data.items() if value and isinstance(value, list) and isinstance(value[0], dict)
+        ]
+        if len(nested) == 1:
+            others = tuple(f"'{key}' is outside the table and is left out." for key in data if key != nested[0])
+            return replace(Table.of(pd.DataFrame(data[nested[0]]), name), dropped=others)
+        if all(isinstance(value, dict) for value in data.values()) and any(split_name(k)[0].fold for k in data):
+            return Table.of(pd.DataFrame.from_dict(data, orient="index").rename_axis("fold"), name)
+        if not any(isinstance(value, list | dict) for value in data.values()):
+            data = [data]
+    return Table.of(pd.DataFrame(data), name)
+
+
+def _parquet(path: Path, name: str) -> Table:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path) as file:
+        if file.metadata.num_rows > MAX_ROWS:
+            raise InputError(f"{name} has {file.metadata.num_rows:,} rows; the limit is {MAX_ROWS:,}. Give a sample.")
+        recorded = (file.schema_arrow.metadata or {}).get(names.PARQUET_KEY.encode(), "{}")
+        table = Table.of(file.read().to_pandas(types_mapper=pd.ArrowDtype), name)
+    return replace(table, metadata=json.loads(recorded))

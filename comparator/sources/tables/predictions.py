@@ -1,0 +1,150 @@
+"""Predictions from a table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comparator import names
+from comparator.arrays import Array
+from comparator.errors import InputError
+from comparator.evidence.findings import finding
+from comparator.evidence.fold_scores import MAX_FOLDS, from_zero
+from comparator.evidence.predictions import Predictions, in_order
+from comparator.evidence.side import Evidence, Side
+from comparator.metrics.names import TRAINING, words
+from comparator.metrics.scale import Column, Scale
+from comparator.sources.fold_names import label_of
+from comparator.sources.request import Request
+from comparator.sources.tables import columns
+from comparator.sources.tables.ids import as_text, read_ids
+from comparator.sources.tables.role_values import settle
+from comparator.sources.tables.roles import find_roles
+from comparator.sources.tables.table import Table
+from comparator.text import counted, listing, numbers_first
+
+
+def read_predictions(table: Table, side: Side, pick: str | None, request: Request) -> Evidence:
+    if table.metadata.get("format", 1) != names.FORMAT_VERSION:
+        raise InputError(f"{table.name} was written by a newer comparator. Upgrade comparator to read it.")
+    asked = request.slices
+    request = replace(request, slices=(*asked, *table.metadata.get("slices", ())))  # a slice has no other role
+    table, request = _chosen_rows(table, pick, request)
+    roles = find_roles(table, request)
+    used = roles.named
+
+    def subject(role: str) -> str:
+        return f"{used[role]} in {table.name}"
+
+    truth = columns.labels(table.columns[used["y_true"]], subject("y_true"))
+    dropped = (*table.dropped, *settle(table, roles, truth))
+    for role, name in (("fold", table.fold_column(request)), ("repeat", table.find("repeat", request))):
+        used |= {role: name} if name else {}
+    if seed := table.find("seed", request):
+        used["seed"] = seed
+    if "id" not in used and "group" in used and table.columns[used["group"]].is_unique:
+        used["id"] = used.pop("group")
+    cells = {role: table.columns[name] for role, name in used.items()}
+    fold, repeat = (
+        _numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
+    )
+    labels = request.labels or table.metadata.get("labels") or columns.stated_order(cells["y_true"])
+    read = Predictions(
+        truth=truth,
+        position=np.arange(len(truth.values), dtype=np.int32),
+        predicted=columns.labels(cells["y_pred"], subject("y_pred")) if "y_pred" in cells else None,
+        score=columns.numbers(cells["y_score"], subject("y_score")) if "y_score" in cells else None,
+        probabilities=_probabilities(
+            table, list(roles.chances.values()) or [n for r, n in used.items() if r == "proba"]
+        ),
+        probability_classes=tuple(roles.chances),
+        ids=read_ids(cells["id"], subject("id")) if "id" in cells else None,
+        fold=fold,
+        repeat=repeat,
+        group=read_ids(cells["group"], subject("group")).keys if "group" in cells else None,
+        slices={name: _slice(table.columns[own]) for name in asked if (own := table.spelt(name))},
+        scale=Scale.stated(labels) if labels else None,
+        thresholds=request.thresholds,
+    )
+    if "seed" in cells and cells["seed"].nunique() > 1:
+        read = _with_seeds(read, _numbered(cells["seed"], subject("seed"), "seed"))
+    read = in_order(read, side.name, request.design)
+    keys = used | {f"proba_{label}": name for label, name in roles.chances.items()}
+    unused = [name for name in table.columns if name not in keys.values() and name not in read.slices]
+    return Evidence(
+        side=replace(side, layout=counted(len(read), "prediction"), keys=keys),
+        predictions=read,
+        passed_over=(*dropped, *(f"{name}: not used; --slice can." for name in unused)),
+        findings=tuple(finding("passed-over", f"{side.name}: {note}") for note in dropped),
+    )
+
+
+def _chosen_rows(table: Table, pick: str | None, request: Request) -> tuple[Table, Request]:
+    """One model's rows or column, and none that it trained on."""
+    if pick is not None and table.find("model", request) is None:
+        own = [name for name in table.columns if set(words(pick)) <= set(words(name))]
+        if len(own) != 1:
+            raise InputError(f"{table.name} has no one column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
+        whole = not columns.labels(table.columns[own[0]], own[0]).is_continuous
+        given = {role: held for role, held in request.columns.items() if role not in ("y_pred", "y_score")}
+        request = replace(request, columns=given | {"y_pred" if whole else "y_score": (own[0],)})
+    return _held_out(table.pick(pick, request), request), request
+
+
+def _held_out(table: Table, request: Request) -> Table:
+    name = table.spelt("is_train") or table.split_column(request)
+    if name is None or name == table.fold_column(request) or name in map(table.spelt, request.slices):
+        return table
+    codes, parts = table.columns[name].factorize()
+    marks = {"true", "1", "yes"} if name == table.spelt("is_train") else TRAINING
+    trained = [bool(marks.intersection(words(str(part)))) for part in parts]
+    if trained.count(False) != 1:
+        raise InputError(f"{name} in {table.name} holds {listing(parts)}. Keep the rows of one part that was held out.")
+    training = np.array([*trained, False])[codes]
+    note = f"{counted(int(training.sum()), 'training row')} are left out."
+    return replace(table.where(~training), dropped=(*table.dropped, note)) if training.any() else table
+
+
+def _numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
+    """Labels counted from zero, in their own order."""
+    codes, distinct = pd.factorize(series)
+    if len(distinct) > MAX_FOLDS:
+        raise InputError(f"{subject} has {len(distinct):,} values; the limit is {MAX_FOLDS:,}. Check that column.")
+    labels = [label_of(label) for label in distinct]
+    ordered = sorted({label for label in labels if label is not None}, key=numbers_first)
+    if codes.min() < 0 or None in labels:
+        raise InputError(f"{subject} is empty in some rows. Fill in every row.")
+    numbered = role == "fold" and len(ordered) > 1 and any(isinstance(label, int) for label in ordered)
+    if numbered and from_zero(ordered) != tuple(range(len(ordered))):
+        raise InputError(f"{subject} holds {listing(ordered, 30)}. Give every fold, numbered from 0 or 1 without gaps.")
+    place = {label: index for index, label in enumerate(ordered)}
+    return np.array([place[label] for label in labels if label is not None], dtype=np.int32)[codes]
+
+
+def _with_seeds(read: Predictions, seeds: Array) -> Predictions:
+    """Seeds that each predict every row are repeats. A fresh seed for each fold tells nothing more."""
+    if read.repeat is not None or (
+        read.fold is not None and len(np.unique(seeds * read.folds + read.fold)) == read.folds
+    ):
+        return read
+    return replace(read, repeat=seeds)
+
+
+def _probabilities(table: Table, held: list[str]) -> Array | None:
+    if not held:
+        return None
+    chances = np.empty((len(table.columns[held[0]]), len(held)))
+    for place, name in enumerate(held):
+        chances[:, place] = columns.numbers(table.columns[name], f"{name} in {table.name}")
+    if chances.min() < 0 or chances.max() > 1 + 1e-6 or (len(held) > 1 and np.abs(chances.sum(1) - 1).max() > 0.03):
+        raise InputError(
+            f"{listing(held)} in {table.name} are not probabilities: each must be from 0 to 1, and a row's must "
+            "sum to 1. Convert them, or name a score with --column y_score=NAME."
+        )
+    return np.minimum(chances, 1, out=chances)
+
+
+def _slice(series: "pd.Series[Any]") -> Column:
+    codes, distinct = pd.factorize(as_text(series).fillna("").replace("", "(empty)"))
+    return columns.words_of(codes, list(distinct))

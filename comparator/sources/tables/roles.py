@@ -1,0 +1,118 @@
+"""Which column of a table of predictions is which."""
+
+import re
+from dataclasses import dataclass, field
+
+from comparator.errors import InputError
+from comparator.metrics.names import is_metric, words
+from comparator.metrics.scale import Class, class_of
+from comparator.sources.fold_names import squash
+from comparator.sources.request import Request
+from comparator.sources.tables.table import Table
+from comparator.text import listing
+
+_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "gt", "observed", "grade"}
+_TRUTH |= {"diagnosis", "class", "rating", "severity", "outcome", "sii", "y"}
+_PREDICTION = {"pred", "preds", "prediction", "predictions", "predicted", "yhat", "hat", "oof", "ypred"}
+_CHANCE = {"prob", "proba", "probs", "probas", "probability", "probabilities"}
+_RAW = {"raw", "logit", "logits", "continuous", "score"}
+_GROUPS = {"group", "groups", "patient", "subject", "user", "customer", "participant"}
+_NEITHER = {"time", "weight", "weights", "count", "text"}  # as in pred_time, class_weight and raw_text
+_OF_CLASS = re.compile(r"(?i)(?:(?:oof|pred|y)[\W_]*)?(?:prob(?:a|s|ability)?|p(?![a-z]))[\s_.:]*(?:class[\s_]*)?(.+)")
+ROLES = ("y_true", "y_pred", "y_score", "proba", "id", "group")
+
+
+@dataclass
+class Roles:
+    named: dict[str, str] = field(default_factory=dict)  # role to column
+    guessed: set[str] = field(default_factory=set)  # roles that neither the user nor a standard name gave
+    unsure: list[str] = field(default_factory=list)  # predictions whose values tell labels from scores
+    chances: dict[Class, str] = field(default_factory=dict)  # class to its probability column
+
+
+def is_prediction_column(name: str) -> bool:
+    return bool((_TRUTH | _PREDICTION | _CHANCE | {"id"}).intersection(words(name)))
+
+
+def holds_predictions(table: Table, request: Request) -> bool:
+    if any(table.given(role, request) for role in ROLES[:4]):
+        return True
+    wanted = {squash(metric.name) for metric in request.metrics}
+    others = [name for name in table.columns if not (is_metric(name) or squash(name) in wanted)]
+    parts = [part for name in others if not (part := set(words(name))) & _NEITHER]
+    predicts = any((_PREDICTION | _CHANCE) & part or part == {"y", "score"} for part in parts)
+    has_truth, has_metrics = any(_TRUTH & part for part in parts), len(others) < len(table.columns)
+    return (has_truth or not has_metrics) if predicts else (has_truth and {"score"} in parts and not has_metrics)
+
+
+def find_roles(table: Table, request: Request) -> Roles:
+    roles = Roles({role: name for role in ROLES if (name := table.given(role, request))})
+    structural = [table.fold_column(request), *(table.find(role, request) for role in ("repeat", "seed", "model"))]
+    taken = {*roles.named.values(), *structural, *map(table.spelt, request.slices)}
+    for role in ROLES:  # the standard names come before any guess
+        if role not in roles.named and (name := table.spelt(role)) and (name not in taken or role == "group"):
+            roles.named[role] = name
+            taken.add(name)
+    free = [name for name in table.columns if name not in taken]
+
+    by_class = {name: hit[1] for name in free if (hit := _OF_CLASS.fullmatch(name)) and not _RAW & set(words(name))}
+    by_class = {name: label for name, label in by_class.items() if squash(name) not in _CHANCE}
+    if len(by_class) > 1 or any(
+        name.lower().startswith("proba_") or label.isdigit() for name, label in by_class.items()
+    ):
+        roles.chances = {class_of(label): name for name, label in by_class.items()}
+        free = [name for name in free if name not in by_class]
+
+    found: dict[str, list[str]] = {role: [] for role in (*ROLES, "unsure")}
+    for name in free:
+        if guess := _guess(name):
+            found[guess].append(name)
+    # `BSEP` beside `BSEP_prob` is the truth; and so is a bare `score`, where nothing else could be.
+    score = [name for name in free if squash(name) == "score"]
+    found["y_true"] = found["y_true"] or [
+        n for n in free if any(squash(p).startswith(squash(n) + "prob") for p in found["proba"])
+    ]
+    if score and ("y_true" in roles.named or found["y_true"]):
+        found["y_score"] = found["y_score"] or score
+    else:
+        found["y_true"] += score
+    said = any(table.given(role, request) for role in ROLES[1:4])
+    for role in ROLES:
+        if role not in roles.named and found[role] and not (said and role in ROLES[1:4]):
+            roles.named[role] = only(table, role, found[role])
+            roles.guessed.add(role)
+    roles.unsure = [] if said else found["unsure"]
+    if "y_true" not in roles.named:
+        raise InputError(
+            f"{table.name} has no column that is plainly the truth, of: {listing(table.columns, 30)}. "
+            "Name it with --column y_true=NAME."
+        )
+    if not (roles.unsure or roles.chances or roles.named.keys() & ROLES[1:4]):
+        raise InputError(
+            f"{table.name} has no column that is plainly a prediction, of: {listing(table.columns, 30)}. "
+            "Name it with --column y_pred=NAME for labels, or y_score=NAME for scores."
+        )
+    return roles
+
+
+def only(table: Table, role: str, names: list[str]) -> str:
+    if len(names) > 1:
+        raise InputError(f"In {table.name}, {role} could be any of {listing(names)}. Choose with --column {role}=NAME.")
+    return names[0]
+
+
+def _guess(name: str) -> str | None:
+    parts = set(words(name))
+    if parts & _NEITHER:
+        return None
+    if parts & (_PREDICTION | _CHANCE):
+        if (parts & _RAW and not parts & _PREDICTION) or parts & (_RAW - {"score"}):
+            return "y_score"
+        return "proba" if parts & _CHANCE else "unsure"
+    if parts & _GROUPS and parts <= _GROUPS | {"id"}:
+        return "group"
+    if parts & {"id", "uid", "uuid"} or squash(name) in ("name", "filename", "index", "row"):
+        return "id"
+    if parts & (_RAW - {"score"}):
+        return "y_score"
+    return "y_true" if parts & _TRUTH else None

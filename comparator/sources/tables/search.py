@@ -1,0 +1,79 @@
+"""The candidates of a scikit-learn search, from the cv_results.csv that autologging leaves."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from comparator.errors import InputError
+from comparator.evidence.findings import finding
+from comparator.evidence.fold_scores import Fold
+from comparator.sources.layout import Layout, Scores
+from comparator.sources.request import Request
+from comparator.sources.tables.table import Table, number
+from comparator.text import listing
+
+RESULTS_FILE = "cv_results.csv"
+_SCORE = re.compile(r"split([0-9]+)_test_(.+)")
+
+
+def is_search(table: Table) -> bool:
+    return "params" in table.columns and any(map(_SCORE.fullmatch, table.columns))
+
+
+@dataclass(frozen=True)
+class Search:
+    table: Table
+    parameters: Mapping[str, str]  # the search's own
+
+    def candidates(self) -> dict[str, str]:
+        """Each candidate's row number and settings. Of a halving search, only the last round's."""
+        settings = self.table.columns["params"].tolist()
+        rounds = [float(x) for x in self.table.columns.get("iter", [0] * len(settings))]
+        last = max(rounds)
+        return {str(row): str(text) for row, text in enumerate(settings) if rounds[row] == last}
+
+    def layout(self, pick: str | None, request: Request) -> Layout:
+        columns: dict[str, list[tuple[int, str]]] = {}
+        for column in self.table.columns:
+            if found := _SCORE.fullmatch(column):
+                columns.setdefault(found[2], []).append((int(found[1]), column))
+
+        def load(chosen: list[str]) -> dict[str, Scores]:
+            return {key: [(Fold(fold), self._cell(name, row)) for fold, name in columns[key]] for key in chosen}
+
+        layout = Layout("", list(columns), load, scorers={key: self._scorer(key) for key in columns})
+        candidates = self.candidates()
+        if pick is None:
+            asked = [key for metric in request.metrics for key in layout.candidates(metric, request)]
+            key = next(key for key in (self.parameters.get("refit"), *asked, *columns) if key in columns)
+            pick = min(candidates, key=lambda row: self._cell(f"rank_test_{key}", int(row)))
+            if len(candidates) > 1:
+                message = f"it is the best of {len(candidates)} candidates on these same folds, which flatters it."
+                layout.findings.append(finding("best-of-search", message))
+        elif pick not in candidates:
+            each = listing((f"#{row} {settings}" for row, settings in candidates.items()), 20)
+            raise InputError(f"The search has no candidate #{pick}. End the source with one of: {each}.")
+        row = int(pick)
+        layout.description = f"scikit-learn search, candidate #{row}"
+        layout.passed_over += [f"candidate #{n}: {text}" for n, text in candidates.items() if n != pick]
+        layout.parameters = {
+            name.removeprefix("param_"): str(column.iloc[row])
+            for name, column in self.table.columns.items()
+            if name.startswith("param_")
+        }
+        return layout
+
+    def _cell(self, column: str, row: int) -> float:
+        return number(self.table.columns[column].iloc[row], f"{column} of candidate #{row}")
+
+    def _scorer(self, key: str) -> str:
+        """The name of the scorer behind a key, from the `scoring` parameter."""
+        scoring = self.parameters.get("scoring", "")
+        entry = re.search(rf"'{re.escape(key)}': ('[^']*'|make_scorer\([^)]*\))", scoring)
+        text = entry[1].strip("'") if entry else scoring if key == "score" else key
+        made = re.match(r"make_scorer\((\w+)", text)
+        if not made:
+            return text if text not in ("", "None") else key
+        if made[1] == "cohen_kappa_score" and "quadratic" not in text:
+            return "kappa_linear" if "linear" in text else "kappa_unweighted"
+        return f"neg_{made[1]}" if "greater_is_better=False" in text else made[1]

@@ -1,0 +1,104 @@
+"""Two-sided tests on paired differences."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtr
+
+from comparator.arrays import Array, Floats
+
+EXACT_PERMUTATION = 40
+EXACT_WILCOXON = 500
+SAMPLED_SIGNS = 256
+_SMALLEST = float(np.finfo(float).tiny)
+
+Method = Literal["exact", "sampled", "normal approximation", "first order"]
+
+
+@dataclass(frozen=True)
+class Permutation:
+    p: float
+    method: Method
+    null: Floats  # all values of the statistic under chance, or a sample of them
+
+
+def rounding_error(*scores: Floats) -> float:
+    """How far apart two differences of these scores can be through rounding alone."""
+    largest = max(max(float(values.max()), -float(values.min())) for values in scores)
+    # Frameworks that train in single precision log its values widened to double.
+    samples = (values[:1000] for values in scores)
+    single = largest < 2**20 and any((x == x.astype(np.float32)).all() and (x % 1).any() for x in samples)
+    epsilon = float(np.finfo(np.float32 if single else np.float64).eps)
+    return max(4 * epsilon * largest, 1e-100)  # the floor keeps squares from underflowing
+
+
+def snap(differences: Floats, tolerance: float) -> Floats:
+    """Make sizes that agree to within `tolerance` equal, and those that near zero, zero."""
+    order = np.argsort(np.abs(differences))
+    sizes = np.abs(differences)[order]
+    starts = np.diff(sizes, prepend=0.0) > tolerance
+    snapped = np.empty_like(sizes)
+    snapped[order] = np.maximum.accumulate(np.where(starts, sizes, 0.0))
+    return np.asarray(np.sign(differences) * snapped + 0.0)
+
+
+def wilcoxon(differences: Floats) -> float:
+    """Signed-rank p-value with zeros dropped and ties given their mean rank."""
+    values = differences[differences != 0]
+    _, tie, counts = np.unique(np.abs(values), return_inverse=True, return_counts=True)
+    ranks = (2 * np.cumsum(counts) - counts + 1)[tie]  # doubled, so that mean ranks are whole
+    smaller = int(min(ranks[values > 0].sum(), ranks[values < 0].sum()))
+    if len(values) > EXACT_WILCOXON:
+        tail = ndtr((2 * smaller - ranks.sum()) / np.linalg.norm(ranks))
+    else:
+        chances = np.zeros(smaller + 1)
+        chances[0] = 1.0
+        for rank in ranks:
+            chances[rank:] += chances[:-rank].copy()
+            chances /= 2
+        tail = chances.sum()
+    return float(min(1.0, max(2 * tail, _SMALLEST)))
+
+
+def sign_flip(differences: Floats, resamples: int, seed: int, tolerance: float = 0.0) -> Permutation:
+    """Permutation test of the mean difference, flipping each difference's sign."""
+    sizes = differences[differences != 0]
+    np.abs(sizes, out=sizes)
+    reach = abs(differences.sum()) - len(sizes) * tolerance - 1e-12 * sizes.sum()
+    rng = np.random.default_rng(seed)
+    if len(sizes) > EXACT_PERMUTATION:
+        null = _sampled_sums(sizes, resamples, rng)
+        method: Method = "sampled" if len(sizes) <= SAMPLED_SIGNS else "normal approximation"
+        return Permutation(sampled_p(null, reach), method, null / len(differences))
+
+    # Meet in the middle: for each signing of one half, count the other half's that reach far enough.
+    left, right = (np.sort(_signed_sums(half)) for half in np.array_split(np.sort(sizes), 2))
+    beyond = (len(right) - np.searchsorted(right, reach - left)).sum()
+    p = min(1.0, 2 * float(beyond) / 2 ** len(sizes))
+    few = len(sizes) <= 12
+    null = np.add.outer(left, right).ravel() if few else rng.choice(left, 4096) + rng.choice(right, 4096)
+    return Permutation(p, "exact", null / len(differences))
+
+
+def sampled_p(null: Floats, reach: float) -> float:
+    """Counts the observed arrangement as a draw, so it is never zero; and undefined draws against us."""
+    return (len(null) - int((np.abs(null) < reach).sum()) + 1) / (len(null) + 1)
+
+
+def _signed_sums(sizes: Array) -> Floats:
+    sums = np.zeros(1)
+    for size in sizes:
+        sums = np.concatenate([sums - size, sums + size])
+    return sums
+
+
+def _sampled_sums(sizes: Floats, draws: int, rng: np.random.Generator) -> Floats:
+    """Draw signs for the largest terms. The rest, none of which can dominate, sum to a normal."""
+    cut = max(len(sizes) - SAMPLED_SIGNS, 0)
+    sizes.partition(cut)
+    sums = rng.normal(0, np.linalg.norm(sizes[:cut]), draws)
+    largest = np.sort(sizes[cut:])
+    for start in range(0, len(largest), 8):
+        sums += rng.choice(_signed_sums(largest[start : start + 8]), draws)
+    return sums
