@@ -7,9 +7,9 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.predictions import Predictions
+from comparator.evidence.scale import MAX_CLASSES, Scale
 from comparator.metrics.catalogue import Metric
 from comparator.metrics.rows import Rows
-from comparator.metrics.scale import MAX_CLASSES, Scale
 from comparator.text import listing
 
 

@@ -9,7 +9,7 @@ from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.design import Design
 from comparator.evidence.predictions import Predictions, in_source_order
-from comparator.metrics.scale import Column
+from comparator.evidence.scale import Column
 
 NEW_DATA = "Or score both registered models on the same new rows: --data holdout.parquet --target COLUMN."
 

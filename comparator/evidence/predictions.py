@@ -9,7 +9,7 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.design import Design
-from comparator.metrics.scale import Class, Column, Scale
+from comparator.evidence.scale import Class, Column, Scale
 from comparator.text import counted, listing
 
 EXAMPLES = 5

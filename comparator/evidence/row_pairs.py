@@ -12,12 +12,12 @@ from comparator.evidence.fold_scores import FoldScores
 from comparator.evidence.forms import offers, prepare, shared_scale
 from comparator.evidence.joining import Structure, join
 from comparator.evidence.predictions import Predictions
+from comparator.evidence.scale import Column
 from comparator.evidence.side import Evidence
 from comparator.metrics.catalogue import LOSSES, METRICS, Metric
 from comparator.metrics.names import Wanted, stem
 from comparator.metrics.own import as_metric
 from comparator.metrics.rows import Rows
-from comparator.metrics.scale import Column
 from comparator.options import Settings
 from comparator.text import listing
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from comparator.arrays import Array
-from comparator.metrics.scale import Scale
+from comparator.evidence.scale import Scale
 
 _ABSENT = np.empty(0)
 

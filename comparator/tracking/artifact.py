@@ -11,9 +11,9 @@ from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.design import Design
 from comparator.evidence.forms import prepare
+from comparator.evidence.scale import Scale
 from comparator.evidence.side import Side
 from comparator.metrics.catalogue import METRICS
-from comparator.metrics.scale import Scale
 from comparator.sources.request import Request
 from comparator.sources.tables import columns
 from comparator.sources.tables.predictions import read_predictions

@@ -18,11 +18,11 @@ from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from comparator import names
 from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.evidence.scale import Scale
 from comparator.metrics import kappa
 from comparator.metrics.catalogue import LOSSES, METRICS
 from comparator.metrics.names import stem
 from comparator.metrics.rows import Rows
-from comparator.metrics.scale import Scale
 from comparator.progress import progress
 from comparator.report.canvas import to_png
 from comparator.report.matrices import kappa_matrices

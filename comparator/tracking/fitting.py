@@ -7,7 +7,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import _safe_indexing  # public, despite its name
 
 from comparator.arrays import Array
-from comparator.metrics.scale import Scale, class_of
+from comparator.evidence.scale import Scale, class_of
 from comparator.sources.tables import columns
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
+from comparator.evidence.scale import Scale
 from comparator.metrics.catalogue import METRICS
 from comparator.metrics.rows import Rows
-from comparator.metrics.scale import Scale
 
 ORACLES = {
     "kappa": lambda r: sk.cohen_kappa_score(r.truth, r.label, labels=r.scale.labels, weights="quadratic"),

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import comparator
+from comparator.evidence.scale import Scale
 from comparator.metrics import kappa
-from comparator.metrics.scale import Scale
 from tests.support import V12, V13, codes, table
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from comparator.arrays import Array
 from comparator.errors import InputError
-from comparator.metrics.scale import MAX_CLASSES, Column, class_of
+from comparator.evidence.scale import MAX_CLASSES, Column, class_of
 from comparator.text import numbers_first
 
 _LARGEST = 1e50  # fourth powers must not overflow

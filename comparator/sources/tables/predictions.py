@@ -12,9 +12,9 @@ from comparator.errors import InputError
 from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import MAX_FOLDS, from_zero
 from comparator.evidence.predictions import Predictions, in_order
+from comparator.evidence.scale import Column, Scale
 from comparator.evidence.side import Evidence, Side
 from comparator.metrics.names import TRAINING, words
-from comparator.metrics.scale import Column, Scale
 from comparator.sources.fold_names import label_of
 from comparator.sources.request import Request
 from comparator.sources.tables import columns

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from comparator.evidence.scale import Column
 from comparator.metrics.names import words
-from comparator.metrics.scale import Column
 from comparator.sources.tables import columns
 from comparator.sources.tables.roles import Roles, only
 from comparator.sources.tables.table import Table

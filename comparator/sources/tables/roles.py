@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from comparator.errors import InputError
+from comparator.evidence.scale import Class, class_of
 from comparator.metrics.names import is_metric, words
-from comparator.metrics.scale import Class, class_of
 from comparator.sources.fold_names import squash
 from comparator.sources.request import Request
 from comparator.sources.tables.table import Table
