@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from comparator.api.stored import load_verdict as load_verdict
     from comparator.api.stored import log_verdict as log_verdict
     from comparator.metrics.own import OwnMetric as OwnMetric
-    from comparator.results.stored import Verdict as Verdict
+    from comparator.results.verdict import Verdict as Verdict
     from comparator.tracking.cross_validation import track_cv as track_cv
-    from comparator.tracking.helpers import log_folds as log_folds
-    from comparator.tracking.helpers import log_predictions as log_predictions
+    from comparator.tracking.folds import log_folds as log_folds
+    from comparator.tracking.predictions import log_predictions as log_predictions
 
 _HOMES = {
     "compare": "api.comparing",
@@ -28,11 +28,11 @@ _HOMES = {
     "rollback": "api.gating",
     "load_verdict": "api.stored",
     "log_verdict": "api.stored",
-    "log_folds": "tracking.helpers",
-    "log_predictions": "tracking.helpers",
+    "log_folds": "tracking.folds",
+    "log_predictions": "tracking.predictions",
     "track_cv": "tracking.cross_validation",
     "OwnMetric": "metrics.own",
-    "Verdict": "results.stored",
+    "Verdict": "results.verdict",
 }
 
 

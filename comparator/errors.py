@@ -11,7 +11,3 @@ class StoreError(RuntimeError):
 
 class LacksEvidence(InputError):
     """More must be known before anything can be decided. A gate exits 3 on it, not 2."""
-
-
-class MissingMetric(InputError):
-    """No run of a ranking has the metric."""

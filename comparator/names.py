@@ -2,14 +2,17 @@
 
 # On a training run
 FORMAT_TAG = "comparator.format"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METRICS_TAG = "comparator.metrics"
+TASK_TAG = "comparator.task"
+TRACKED_TAG = "comparator.tracked"
 DESIGN_TAG = "comparator.design"
 LOSS_TAG = "comparator.loss"
 FINGERPRINT_TAG = "comparator.fingerprint."
 PREDICTIONS_TAG = "comparator.predictions"
 PREDICTIONS_FILE = "predictions.parquet"
 PARQUET_KEY = "comparator"
+SLICE_PREFIX = "slice:"  # for a slice whose name is also that of a standard column
 MODEL_FOLDER = "model"
 
 # On a verdict run
@@ -21,10 +24,7 @@ RESULT_TAG = "comparator.result"  # the path of the run's JSON document
 SOURCE = "comparator"  # the source name of every run that we make
 ENTRY_POINTS = ("compare", "gate", "rank")
 JUNIT_FILE = "gate.xml"
-ADMISSION_FILE = "admission.json"
-RANKING_FILE = "ranking.json"
 LEADERBOARD_FILE = "leaderboard.json"
-VERDICT_FILE = "verdict.json"
 REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
 PLOTS_FOLDER = "plots"

@@ -1,43 +1,197 @@
-"""The choices that a comparison is made under."""
+"""The options that Python, the command line and policies share. Each is a field here, with how it is read."""
 
-from dataclasses import dataclass
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from math import isfinite
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from comparator.errors import InputError
 from comparator.evidence.design import Design
-from comparator.metrics.names import DEFAULT_METRICS, Wanted
-from comparator.stats.resampling import Progress
+from comparator.evidence.guesses import Reading
+from comparator.evidence.scale import class_of
+from comparator.metrics.metric import Metric
+from comparator.metrics.names import find_among, is_metric, metric_named, split_direction
+from comparator.metrics.own import OwnMetric
+from comparator.metrics.rows import Class, TaskKind
+from comparator.policy import Policy, PolicyRule
+from comparator.text import items, listing
 
 Rule = Literal["calibrated", "classic"]
+Role = Literal["baseline", "candidate"]
+Progress = Callable[[range, str], Iterable[int]]
+ROLES: tuple[Role, Role] = ("baseline", "candidate")
 MAX_RESAMPLES = 1_000_000
 
 
+def _metrics(given: Any) -> tuple[Metric, ...]:
+    return tuple(map(_metric, items(given)))
+
+
+def _metric(given: Any) -> Metric:
+    if isinstance(given, OwnMetric):
+        return given.as_metric()
+    if not isinstance(given, str):
+        raise InputError("A metric is a name, or comparator.OwnMetric(name, function, higher_is_better).")
+    return metric_named(given)
+
+
+def _word(given: Any) -> str:
+    return str(given.strip().lower())
+
+
+def _number(given: Any) -> float:
+    return float(given + 0.0)  # unlike float() alone, it refuses text
+
+
+def _columns(given: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    return {role: (held,) if isinstance(held, str) else tuple(held) for role, held in given.items() if held}
+
+
+def _thresholds(given: Any) -> dict[str, tuple[float, ...]]:
+    by_side = given if isinstance(given, Mapping) else {"both": given}
+    try:
+        if by_side.keys() <= {*ROLES, "both"}:
+            return {side: tuple(map(float, items(cuts))) for side, cuts in by_side.items()}
+    except (TypeError, ValueError):
+        pass
+    raise InputError("The thresholds cannot be read. Give them as 0.5,1.5 or, for one side, as baseline=0.5,1.5.")
+
+
+def _bounds(given: Mapping[str, Any]) -> dict[str, float]:
+    return {name: _number(bound) for name, bound in given.items()}
+
+
+def _option(default: Any, read: Callable[[Any], Any], flag: str | None = None) -> Any:
+    """`flag` is given where it is not the field's own name."""
+    return field(default_factory=lambda: default, metadata={"read": read, "flag": flag})
+
+
 @dataclass(frozen=True)
-class Settings:
-    metrics: tuple[Wanted, ...] = DEFAULT_METRICS
-    margin: float = 0.0
-    confidence: float = 0.95
-    design: Design | None = None
-    rule: Rule = "calibrated"
-    seed: int = 0
-    resamples: int = 9999
+class Options:
+    metrics: tuple[Metric, ...] = _option((), _metrics, "metric")  # empty where the evidence is to say
+    task: TaskKind | None = _option(None, _word)
+    positive: Class | None = _option(None, class_of)
+    labels: tuple[Class, ...] = _option((), lambda given: tuple(map(class_of, items(given))))
+    thresholds: Mapping[str, tuple[float, ...]] = _option({}, _thresholds)
+    # A metric or role, and the keys or columns that hold it. Each side uses the first that it has.
+    columns: Mapping[str, tuple[str, ...]] = _option({}, _columns, "column")
+    steps_are_folds: bool = _option(False, bool)
+    design: Design | None = _option(None, lambda given: Design.parse(str(given)))
+    slices: tuple[str, ...] = _option((), lambda given: tuple(items(given)), "slice")
+    margin: float = _option(0.0, _number)
+    confidence: float = _option(0.95, _number)
+    rule: Rule = _option("calibrated", str)
+    seed: int = _option(0, operator.index)
+    resamples: int = _option(9999, operator.index)
+    at_least: Mapping[str, float] = _option({}, _bounds)
+    at_most: Mapping[str, float] = _option({}, _bounds)
+    data: str | None = _option(None, str)
+    target: str | None = _option(None, str)
+
+    policy: Policy = field(default_factory=Policy)
+    functions: Mapping[str, OwnMetric] = field(default_factory=dict)  # those that rules name, by their text
+    deciding_only: bool = False  # a ranking needs one metric of each run
     progress: Progress = lambda steps, _description: steps
+
+    @staticmethod
+    def of(given: Mapping[str, Any], **others: Any) -> "Options":
+        """From options as users write them. None is the default."""
+        if unknown := given.keys() - _READERS.keys():
+            known = listing([*_READERS, "policy", "tracking_uri"], 40)
+            raise InputError(f"There is no option '{min(unknown)}'. Use: {known}.")
+        read: dict[str, Any] = {}
+        for name, value in given.items():
+            try:
+                read |= {} if value is None else {name: _READERS[name](value)}
+            except (TypeError, AttributeError):
+                raise InputError(f"The option {name} has the wrong type. See docs/reference.md for each.") from None
+        return Options(**read, **others)
 
     def __post_init__(self) -> None:
         if len({metric.name for metric in self.metrics}) < len(self.metrics):
             raise InputError("A metric is named twice. Give each --metric once.")
+        if self.task not in (None, *get_args(TaskKind)):
+            raise InputError(f"There is no task '{self.task}'. Use one of: {listing(get_args(TaskKind))}.")
         if not (isfinite(self.margin) and self.margin >= 0):
             raise InputError(f"The margin is {self.margin}. Give a --margin of zero or more.")
         if not 0.5 <= self.confidence < 1:
             raise InputError(f"The confidence is {self.confidence}. Give one from 0.5 to below 1, as 0.95.")
-        if self.rule not in ("calibrated", "classic"):
+        if self.rule not in get_args(Rule):
             raise InputError(f"There is no rule '{self.rule}'. Use calibrated or classic.")
         if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number, zero or more.")
         if not 99 <= self.resamples <= MAX_RESAMPLES:
             raise InputError(f"--resamples is {self.resamples}. Give from 99 to {MAX_RESAMPLES:,}.")
+        if (self.data is None) != (self.target is None):
+            raise InputError("--data and --target go together. Give the holdout file and its truth column.")
 
     @property
     def alpha(self) -> float:
         return round(1 - self.confidence, 15)  # so that 0.9 gives 0.1, and not a hair less
+
+    @cached_property
+    def rules(self) -> tuple[tuple[PolicyRule, Metric], ...]:
+        """The policy's rules and the floors and ceilings, each with the metric that it speaks of."""
+        rules = [
+            *self.policy.rules,
+            *(PolicyRule(name, at_least=bound) for name, bound in self.at_least.items()),
+            *(PolicyRule(name, at_most=bound) for name, bound in self.at_most.items()),
+        ]
+        return tuple((rule, self._metric_of(rule, rules)) for rule in rules)
+
+    def _metric_of(self, rule: PolicyRule, rules: list[PolicyRule]) -> Metric:
+        if rule.metric in self.functions:
+            return self.functions[rule.metric].as_metric()
+        name, stated = split_direction(rule.metric)
+        alike = [other.metric for other in rules if split_direction(other.metric)[0] == name]
+        directed = [metric_named(text) for text in alike if split_direction(text)[1] is not None]
+        functions = [own.as_metric() for own in self.functions.values()]
+        known = next((each for each in (*self.metrics, *functions, *directed) if each.name == name), None)
+        if known and stated not in (None, known.higher_is_better):
+            raise InputError(f"A rule says {rule.metric}, but the metric is {known}. Give both one direction.")
+        if known is None and rule.require is None and not is_metric(name):
+            return Metric(name, higher_is_better=rule.at_least is not None)
+        return known or metric_named(name)
+
+    @cached_property
+    def ruled(self) -> tuple[Metric, ...]:
+        """The metrics that rules speak of."""
+        return tuple({metric.name: metric for _, metric in reversed(self.rules)}.values())[::-1]
+
+    @cached_property
+    def bounded_only(self) -> tuple[Metric, ...]:
+        """Those that have only a floor or ceiling, for which one logged number will do."""
+        compared = [*self.metrics, *(metric for rule, metric in self.rules if rule.require)]
+        return tuple(metric for metric in self.ruled if not find_among(metric, compared))
+
+    @property
+    def all_slices(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.slices, *(rule.slice for rule in self.policy.rules if rule.slice)]))
+
+    def turned_off(self, role: str) -> bool:
+        return [name.lower() for name in self.columns.get(role, ())] == ["none"]
+
+    def for_side(self, role: Role) -> "Options":
+        """Leaves what was given for this side, or for both."""
+        cuts = self.thresholds.get(role, self.thresholds.get("both"))
+        shared = {name: held for name, held in self.columns.items() if name.partition(".")[0] not in ROLES}
+        own = {name.partition(".")[2]: held for name, held in self.columns.items() if name.startswith(f"{role}.")}
+        return replace(self, thresholds={} if cuts is None else {"both": cuts}, columns=shared | own)
+
+    def read_as(self, reading: Reading) -> "Options":
+        """These options, had that flag been given too."""
+        if reading.flag == "column":
+            role, _, name = reading.value.partition("=")
+            return replace(self, columns={**self.columns, role: (name,)})
+        if reading.flag == "metric":
+            named = {metric.name: metric for metric in (*self.metrics, *self.ruled)}
+            return replace(self, metrics=tuple(named.get(text) or _metric(text) for text in items(reading.value)))
+        return replace(self, **{reading.flag: _READERS[reading.flag](reading.value)})
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    each.name: each.metadata["read"] for each in fields(Options) if each.metadata
+}
+FLAGS = {each.name: each.metadata["flag"] or each.name.replace("_", "-") for each in fields(Options) if each.metadata}

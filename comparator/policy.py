@@ -5,7 +5,9 @@ from math import isfinite
 from typing import Literal
 
 from comparator.errors import InputError
-from comparator.results.document import Document
+from comparator.metrics.rows import TaskKind
+
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,12 @@ class PolicyRule:
 
 
 @dataclass(frozen=True)
-class Policy(Document):
+class Policy:
     """The settings are the flags of the same names, and flags override them."""
 
-    version: Literal[1] = 1
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+    version: Literal[1, 2] = 2
     rules: tuple[PolicyRule, ...] = ()
     allow_first: bool = False
     metrics: tuple[str, ...] | None = None
@@ -51,6 +55,10 @@ class Policy(Document):
     resamples: int | None = None
     columns: dict[str, str | tuple[str, ...]] | None = None
     steps_are_folds: bool | None = None
-    labels: tuple[int | float | str, ...] | None = None
+    labels: tuple[bool | int | float | str, ...] | None = None
     thresholds: tuple[float, ...] | dict[str, tuple[float, ...]] | None = None
     slices: tuple[str, ...] | None = None
+    task: TaskKind | None = None
+    positive: bool | int | float | str | None = None
+    at_least: dict[str, float] | None = None
+    at_most: dict[str, float] | None = None

@@ -169,13 +169,13 @@ def pages(search: Callable[..., Any], *args: Any, **options: Any) -> Iterator[An
             return
 
 
-def check_store(uri: str) -> None:
-    """Refuse a store that MLflow would create or migrate merely by opening it."""
+def check_store(uri: str, *, may_be_new: bool = False) -> None:
+    """Refuse a store that MLflow would migrate or, unless that is wanted, create merely by opening it."""
     scheme = re.split(r"[+:]", uri)[0] if ":" in uri[2:] else "file"
     if scheme == "file":
         from mlflow.utils.file_utils import local_file_uri_to_path
 
-        if not Path(local_file_uri_to_path(uri)).is_dir():
+        if not (may_be_new or Path(local_file_uri_to_path(uri)).is_dir()):
             raise InputError(f"There is no MLflow store at {without_credentials(uri)}. {_CHOOSE}")
     elif scheme in _DATABASES:
         from sqlalchemy import make_url
@@ -185,21 +185,26 @@ def check_store(uri: str) -> None:
         except ValueError:
             raise InputError(f"The tracking URI is not a database's address. {_CHOOSE}") from None
         if scheme == "sqlite" and not path.is_file():
+            if may_be_new:
+                return
             raise InputError(f"There is no MLflow store at {path}. {_CHOOSE}")
         try:
-            _check_schema(uri, path)
+            _check_schema(uri, path, may_be_new)
         except ModuleNotFoundError as error:
             raise InputError(f"That database needs a driver, {error.name}. Install it with pip.") from None
 
 
 @cache
-def _check_schema(uri: str, _path: Path) -> None:
+def _check_schema(uri: str, _path: Path, may_be_new: bool) -> None:
     import sqlalchemy
     from mlflow.store.db.utils import _all_tables_exist
 
     where = without_credentials(uri)
     engine = sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool)
-    if not sqlalchemy.inspect(engine).has_table("runs"):
+    tables = sqlalchemy.inspect(engine).get_table_names()
+    if may_be_new and not tables:
+        return
+    if "runs" not in tables:
         raise InputError(f"The database at {where} is not an MLflow store. {_CHOOSE}")
     if not _all_tables_exist(engine):  # the very test on which MLflow migrates in place
         raise InputError(

@@ -5,10 +5,16 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.compose import ColumnTransformer, make_column_selector
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -20,17 +26,21 @@ class CutPoints(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     best cuts it has nothing to overfit.
     """
 
-    def __init__(self, regressor: Any, random_state: int | None = None) -> None:
+    def __init__(self, regressor: Any, order: Any = None, random_state: int | None = None) -> None:
         self.regressor = regressor
+        self.order = order  # of grades that are words
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self.classes_, counts = np.unique(y, return_counts=True)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.classes_ = np.unique(y) if self.order is None else np.array(self.order)
+        places = np.argmax(np.asarray(y)[:, None] == self.classes_, axis=1)
+        grades = y if self.order is None else places
+        weighted = {} if sample_weight is None else {"model__sample_weight": sample_weight}
         # Predictions for rows it has seen spread wider than those for new rows will.
         inner = KFold(3, shuffle=True, random_state=self.random_state)
-        unseen = cross_val_predict(self.regressor, X, y, cv=inner)
-        self.cuts_ = np.quantile(unseen, np.cumsum(counts)[:-1] / len(y))
-        self.regressor_ = clone(self.regressor).fit(X, y)
+        unseen = cross_val_predict(self.regressor, X, grades, cv=inner, params=weighted)
+        self.cuts_ = np.quantile(unseen, np.cumsum(np.bincount(places, minlength=len(self.classes_)))[:-1] / len(y))
+        self.regressor_ = clone(self.regressor).fit(X, grades, **weighted)
         return self
 
     @property
@@ -56,8 +66,17 @@ def _after_preparing(model: Any) -> Any:
     return Pipeline([("prepare", prepare), ("model", model)])
 
 
-MODELS = {
+_CLASSIFIERS = {
     "forest": _after_preparing(RandomForestClassifier(100)),
-    "ridge": CutPoints(_after_preparing(Ridge())),
-    "boosting": CutPoints(_after_preparing(HistGradientBoostingRegressor(learning_rate=0.05, max_depth=3))),
+    "ridge": _after_preparing(LogisticRegression(max_iter=1000)),
+    "boosting": _after_preparing(HistGradientBoostingClassifier(learning_rate=0.05, max_depth=3)),
 }
+_REGRESSORS = {
+    "forest": _after_preparing(RandomForestRegressor(100, min_samples_leaf=5, max_features=0.5)),
+    "ridge": _after_preparing(Ridge()),
+    "boosting": _after_preparing(HistGradientBoostingRegressor(learning_rate=0.05, max_depth=3)),
+}
+_GRADERS = _CLASSIFIERS | {name: CutPoints(_REGRESSORS[name]) for name in ("ridge", "boosting")}
+NAMES = list(_CLASSIFIERS)
+MODELS = {"ordinal": _GRADERS, "binary": _CLASSIFIERS, "classes": _CLASSIFIERS, "regression": _REGRESSORS}
+PROBE = _after_preparing(KNeighborsClassifier(1))

@@ -8,27 +8,35 @@ import cloudpickle
 import mlflow
 import pandas as pd
 from mlflow.exceptions import MlflowException
-from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.base import clone
+from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 import comparator
 from comparator.cli import main
+from comparator.options import Options
 from comparator.store import Store
 from comparator.text import items
 from comparator.tracking.run import active_or_new_run
 from experiments import dataset, models
+from experiments.task import likeliest_task
 
 cloudpickle.register_pickle_by_value(models)
 FILE = click.Path(path_type=Path)
 
 
 @click.command()
-@click.option("--model", type=click.Choice(list(models.MODELS)), default="forest", show_default=True)
+@click.option("--model", type=click.Choice(models.NAMES), default="forest", show_default=True)
 @click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
 @click.option("--repeats", type=click.IntRange(1), default=1, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, help="Seeds the training.")
 @click.option("--split-seed", "--split_seed", type=click.IntRange(0), default=0, help="Seeds the splits.")
 @click.option("--data", type=FILE, default=dataset.EXAMPLE, help="A table. [default: the NHANES example]")
-@click.option("--target", default="severity", show_default=True)
+@click.option("--target", default=dataset.EXAMPLE_TARGET, show_default=True)
+@click.option("--task", help="ordinal, binary, classes or regression. [default: as the target suggests]")
+@click.option("--positive", help="The positive one of two classes.")
+@click.option("--labels", help="The grades from lowest to highest, with commas between.")
+@click.option("--metric", help="Metrics to log, with commas between. [default: the task's]")
+@click.option("--weight", help="The column of row weights. [default: sample_weight, if there is one]")
 @click.option("--features", default="", help="Columns, with commas between. [default: all but id and target]")
 @click.option("--test", type=FILE, help="A table to predict, for submission.csv.")
 @click.option("--predictions", type=bool, default=True, help="Log predictions, with labels. [default: true]")
@@ -38,18 +46,32 @@ FILE = click.Path(path_type=Path)
 def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **given: Any) -> None:
     """Cross-validate an example model into an MLflow run."""
     features = [name for name in items(given["features"]) if name]
-    data = dataset.load(given["data"], given["target"], features, given["test"])
+    data = dataset.load(given["data"], given["target"], features, given["test"], given["weight"])
     click.echo(
         f"{len(data.y):,} rows, {data.X.shape[1]} features; {data.dropped:,} rows with no target dropped", err=True
     )
+    stated = {name: given[name] for name in ("task", "positive", "labels")}
+    if given["target"] == dataset.EXAMPLE_TARGET and not any(stated.values()) and set(data.y) <= {0, 1, 2, 3}:
+        stated["task"] = "ordinal"  # the example's own grades
+    options = Options.of(stated | {"metrics": given["metric"]})
+    task = likeliest_task(data, options)
+    estimator = clone(models.MODELS[task][model])
+    if isinstance(estimator, models.CutPoints) and data.y.dtype.kind not in "iuf":
+        estimator.set_params(order=options.labels)
+    splitter = RepeatedKFold if task == "regression" else RepeatedStratifiedKFold
     store = Store()
     with active_or_new_run(store) as run:
         run_id = run.info.run_id
         tracked = comparator.track_cv(
-            models.MODELS[model],
+            estimator,
             data.X,
             data.y,
-            cv=RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=split_seed),
+            cv=splitter(n_splits=folds, n_repeats=repeats, random_state=split_seed),
+            task=options.task,
+            positive=options.positive,
+            labels=options.labels or None,
+            metrics=given["metric"],
+            sample_weight=data.weights,
             ids=data.ids,
             seed=seed,
             predictions=given["predictions"],
@@ -70,8 +92,8 @@ def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **gi
             mlflow.log_text(submission.map(_inert).rename(columns=_inert).to_csv(index=False), "submission.csv")
         if given["register"]:
             _register(given["register"], run_id, store)
-    means = tracked.scores.mean()
-    click.echo(f"{model}: kappa {means['kappa']:.4f}, loss {means['loss']:.4f}, run {run_id}")
+    means = ", ".join(f"{name} {mean:.4f}" for name, mean in tracked.scores.drop(columns="fold").mean().items())
+    click.echo(f"{model} ({task}): {means}, run {run_id}")
 
 
 def _register(name: str, run_id: str, store: Store) -> None:

@@ -3,9 +3,10 @@
 import json
 
 from comparator.policy import Policy
+from comparator.results.gate import Admission
 from comparator.results.ranking import Ranking
 from comparator.results.stored import json_schema
-from comparator.results.verdict import Admission, Verdict
+from comparator.results.verdict import Verdict
 from tests.support import ROOT
 
 SCHEMAS = {

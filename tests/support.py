@@ -111,3 +111,31 @@ def mlflow_run(entry_point, lab, project=ROOT, manager=("--env-manager", "local"
         "mlflow", "run", project, "-e", entry_point, *manager, "--experiment-id", lab.experiment, *options,
         MLFLOW_TRACKING_URI=lab.uri,
     )  # fmt: skip
+
+
+def classified(classes=2, skills=(0.8, 2.0), rows=600, folds=5, seed=0):
+    """Out-of-fold labels and probabilities for classes with no order, one table for each skill."""
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(classes, rows, p=np.arange(classes + 1, 1, -1) / sum(range(2, classes + 2)))
+    shared = pd.DataFrame({"id": np.arange(rows), "fold": np.arange(rows) % folds, "y_true": truth})
+    tables = []
+    for skill in skills:
+        odds = np.exp(skill * (skill * np.eye(classes)[truth] + rng.normal(size=(rows, classes))))
+        chances = odds / odds.sum(1, keepdims=True)
+        tables.append(shared.assign(y_pred=chances.argmax(1), **{f"proba_{k}": chances[:, k] for k in range(classes)}))
+    return tables
+
+
+def amounts(errors=(8.0, 3.0), rows=600, folds=5, seed=0):
+    """Out-of-fold predictions of a positive number, one table for each size of error."""
+    rng = np.random.default_rng(seed)
+    truth = 20 + rng.gamma(4, 8, rows)
+    shared = pd.DataFrame({"id": np.arange(rows), "fold": np.arange(rows) % folds, "y_true": truth})
+    return [shared.assign(y_pred=truth + rng.normal(0, error, rows)) for error in errors]
+
+
+def with_names(side, names):
+    """Class k becomes names[k]."""
+    names = np.array(names)
+    renamed = side.rename(columns={f"proba_{k}": f"proba_{name}" for k, name in enumerate(names)})
+    return renamed.assign(**{column: names[side[column]] for column in ("y_true", "y_pred") if column in side})

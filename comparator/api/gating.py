@@ -2,23 +2,26 @@
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Unpack
+from typing import Any
 
 from comparator import names
-from comparator.api.comparing import judge_sides, read_sides
-from comparator.api.options import Job, Options
-from comparator.decide.gate import apply, apply_floors
+from comparator.api.job import Job
+from comparator.decide.compare import verdict_of
+from comparator.decide.gate import first_gate, gate_of
+from comparator.decide.judged import Judged
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import finding
+from comparator.evidence.pairing import pair
 from comparator.evidence.side import Side
 from comparator.publish.promotion import Alias
 from comparator.publish.result_run import Logged, log_result
-from comparator.results.stored import Admission, Verdict, identifier
-from comparator.results.verdict import Check, Gate
+from comparator.results.gate import Admission, Check, Gate
+from comparator.results.verdict import Verdict
 from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.registry import ModelRef
 from comparator.sources.mlflow.runs import Runs, like
-from comparator.sources.resolve import Source, tell_apart
+from comparator.sources.resolve import Source
+from comparator.sources.sides import read_sides
 from comparator.store import Store
 from comparator.text import listing
 
@@ -30,7 +33,7 @@ def gate(
     promote: bool = False,
     allow_first: bool | None = None,
     log: bool | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Verdict | Admission:
     """Judge under a policy, log the verdict and, with `promote`, move the baseline's alias after a pass.
 
@@ -38,8 +41,9 @@ def gate(
     """
     if not isinstance(promote, bool):
         raise InputError(f"promote is {promote!r}. Give True or False.")
-    with Store(options.get("tracking_uri")).session() as store:
-        return decide(baseline, candidate, Job.of(options), store, promote, allow_first, log).carry_out()[0]
+    job = Job.of(options)
+    with job.store.session():
+        return decide(baseline, candidate, job, promote, allow_first, log).carry_out()[0]
 
 
 def rollback(alias: str, *, tracking_uri: str | None = None) -> str:
@@ -79,36 +83,22 @@ class Decision:
 
 
 def decide(
-    baseline: Source,
-    candidate: Source,
-    job: Job,
-    store: Store,
-    promote: bool,
-    allow_first: bool | None,
-    log: bool | None,
+    baseline: Source, candidate: Source, job: Job, promote: bool, allow_first: bool | None, log: bool | None
 ) -> Decision:
+    policy = job.options.policy
     try:
         return _decide(
-            baseline,
-            candidate,
-            job,
-            store,
-            promote,
-            job.policy.allow_first if allow_first is None else allow_first,
-            log,
+            baseline, candidate, job, promote, policy.allow_first if allow_first is None else allow_first, log
         )
     except LacksEvidence as error:
-        undecided = Gate(
-            False, "undecided", (Check("the design is known", None, "undecided", remedy=str(error)),), job.policy, 0
-        )
-        return Decision(
-            Admission(1, "The candidate could not be judged.", Side("candidate"), undecided), store, log=False
-        )
+        undecided = Gate.of([Check("the evidence can be read", None, "undecided", remedy=str(error))], policy, 0)
+        return Decision(Admission("The candidate could not be judged.", Side("candidate"), undecided), job.store, False)
 
 
 def _decide(
-    baseline: Source, candidate: Source, job: Job, store: Store, promote: bool, allow_first: bool, log: bool | None
+    baseline: Source, candidate: Source, job: Job, promote: bool, allow_first: bool, log: bool | None
 ) -> Decision:
+    store = job.store
     old, new = (
         ModelRef.parse(s) if isinstance(s, str) and s.startswith(registry.PREFIX) else None
         for s in (baseline, candidate)
@@ -134,19 +124,19 @@ def _decide(
                     f"Model '{old.name}' has no alias '{old.alias}' (it has: {listing(aliases)}). Check it; "
                     "to admit a first champion, add --allow-first, or allow_first to the policy."
                 )
-            return Decision(_first(candidate, old, job, store), store, log is not False, alias)
+            return Decision(_first(candidate, old, job), store, log is not False, alias)
         baseline = str(ModelRef(old.name, champion))
 
-    sides = tell_apart(*read_sides({"baseline": baseline, "candidate": candidate}, job, store))
-    judged = Verdict(**vars(judge_sides(*sides, job)))
-    tried = _candidates_tried(judged, store)
-    message = f"{tried} different candidates have now been judged against {judged.baseline.name}."
-    verdict = replace(
-        judged,
-        gate=apply(job.policy, judged, tried),
-        findings=judged.findings + (finding("candidates-tried", message),) * (tried > 1),
-        command=job.command("gate", [side.side.source for side in sides]),
-    )
+    sides = read_sides({"baseline": baseline, "candidate": candidate}, job.resolver())
+    judged = Judged(pair(sides, job.options), job.options)
+    verdict = verdict_of(judged)
+    tried = _candidates_tried(verdict, store)
+    findings = list(verdict.findings)
+    if tried > 1:
+        message = f"{tried} different candidates have now been judged against {verdict.baseline.name}."
+        findings.append(finding("candidates-tried", message))
+    command = job.command("gate", [side.side.source for side in sides])
+    verdict = replace(verdict, gate=gate_of(judged, tried), findings=tuple(findings), command=command)
     return Decision(verdict, store, verdict.in_mlflow if log is None else log, alias, champion)
 
 
@@ -163,21 +153,21 @@ def _alias_to_move(old: ModelRef | None, new: ModelRef | None, log: bool | None,
 
 
 def _already(side: Side, old: ModelRef, job: Job) -> Admission:
-    passed = Gate(True, "passed", (Check("already the champion", None, "passed"),), job.policy, 0)
-    return Admission(1, f"{side.name} already is {old.name}@{old.alias}; nothing changed.", side, passed)
+    passed = Gate.of([Check("already the champion", None, "passed")], job.options.policy, 0)
+    return Admission(f"{side.name} already is {old.name}@{old.alias}; nothing changed.", side, passed)
 
 
-def _first(candidate: Source, old: ModelRef, job: Job, store: Store) -> Admission:
-    (evidence,) = read_sides({"candidate": candidate}, job, store)
-    floors = apply_floors(job.policy, judge_sides(evidence, evidence, job))
+def _first(candidate: Source, old: ModelRef, job: Job) -> Admission:
+    (evidence,) = read_sides({"candidate": candidate}, job.resolver())
+    floors = first_gate(Judged(pair([evidence], job.options), job.options))
     summary = f"There is no {old.name}@{old.alias} yet, so only floors and ceilings apply to {evidence.name}."
-    return Admission(1, summary, evidence.side, floors)
+    return Admission(summary, evidence.side, floors)
 
 
 def _candidates_tried(verdict: Verdict, store: Store) -> int:
     if not (verdict.baseline.experiment_id or verdict.baseline.model_name):
         return 1
-    baseline = identifier(verdict.baseline)
+    baseline = verdict.baseline.identifier
     earlier = [run.data.tags for run in Runs(store).search(f"tags.`{names.BASELINE_TAG}` {like(baseline)}")]
     tried = {tags.get(names.CANDIDATE_TAG) for tags in earlier if tags[names.BASELINE_TAG] == baseline}
-    return len(tried | {identifier(verdict.candidate)})
+    return len(tried | {verdict.candidate.identifier})

@@ -7,9 +7,10 @@ from typing import Any
 from comparator import names
 from comparator.errors import InputError
 from comparator.publish.result_run import log_result
-from comparator.results.stored import KINDS, Result, from_json
+from comparator.results.document import Result
+from comparator.results.stored import KINDS, from_json
+from comparator.sources.addresses import find_run
 from comparator.sources.mlflow.runs import Runs, name_of
-from comparator.sources.resolve import find_run
 from comparator.store import Store
 
 
@@ -23,7 +24,7 @@ def load_verdict(source: str | os.PathLike[str], *, tracking_uri: str | None = N
     """Read a verdict, or a ranking, back from its run, its folder or its JSON file."""
     text = os.fspath(source)
     if os.path.exists(text):
-        files = [Path(text, kind.json_file) for kind in KINDS] if os.path.isdir(text) else [Path(text)]
+        files = [Path(text, f"{kind}.json") for kind in KINDS] if os.path.isdir(text) else [Path(text)]
         path = max((file for file in files if file.exists()), key=os.path.getmtime, default=files[0])
         try:
             return from_json(path.read_bytes(), str(path))
@@ -31,7 +32,7 @@ def load_verdict(source: str | os.PathLike[str], *, tracking_uri: str | None = N
             raise InputError(f"Cannot read {path}: {error.strerror}. Give a verdict's run or file.") from None
     with Store(tracking_uri).session() as store:
         runs = Runs(store)
-        run, _, _ = find_run(text, runs)
+        run = find_run(text, runs).run
         if names.RESULT_TAG not in run.data.tags:
             raise InputError(f"Run {name_of(run)} holds no verdict. Give a run that compare, gate or rank logged.")
         with runs.download(run, run.data.tags[names.RESULT_TAG]) as path:

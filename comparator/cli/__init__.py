@@ -13,7 +13,7 @@ from comparator.cli.commands import commands
 from comparator.errors import InputError, StoreError
 from comparator.text import printable, without_credentials
 
-_SWITCHES = ("--promote", "--allow-first", "--steps-are-folds")
+_SWITCHES = {"--promote": None, "--steps-are-folds": None, "--allow-first": "--no-allow-first", "--log": "--no-log"}
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 4, 130
 
 
@@ -62,8 +62,8 @@ def _with_switches(arguments: list[str]) -> list[str]:
     for argument in arguments:
         if not (kept and kept[-1] in _SWITCHES and argument.lower() in ("true", "false")):
             kept.append(argument)
-        elif argument.lower() == "false":
-            kept += ["--no-allow-first"] * (kept.pop() == "--allow-first")
+        elif argument.lower() == "false" and (opposite := _SWITCHES[kept.pop()]):
+            kept.append(opposite)
     return kept
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,8 +14,7 @@ from comparator.publish.folder import check_writable, write_files
 from comparator.text import printable
 
 if TYPE_CHECKING:
-    from comparator.api.options import Options
-    from comparator.results.stored import Result
+    from comparator.results.document import Result
 
 _EXIT = {"passed": 0, "failed": 1, "undecided": 3}
 
@@ -58,6 +57,7 @@ def compare(baseline: str, candidate: str, style: str, out: Path | None, log: bo
 @click.option(
     "--allow-first/--no-allow-first", default=None, help="Let a candidate pass where the alias is not set yet."
 )
+@flags.bounds
 @flags.reading
 @flags.judging
 @flags.pairwise
@@ -74,13 +74,12 @@ def gate(
 ) -> int:
     """Judge under a policy, and promote on a pass."""
     from comparator.api.gating import decide
-    from comparator.api.options import Job
-    from comparator.store import Store
+    from comparator.api.job import Job
 
     _check_out(out)
-    job = Job.of(cast("Options", options))
-    with Store(options["tracking_uri"]).session() as store:
-        decision = decide(baseline, candidate, job, store, promote, allow_first, log)
+    job = Job.of(options)
+    with job.store.session():
+        decision = decide(baseline, candidate, job, promote, allow_first, log)
         reports = _write(decision.result, out)  # first, so that nothing can fail after a promotion
         result, logged, notes = decision.carry_out()
     if result is not decision.result:
@@ -124,12 +123,12 @@ def rank(sources: tuple[str, ...], style: str, out: Path | None, log: bool | Non
 @flags.store
 def inspect(source: str, style: str, **options: Any) -> None:
     """Show what a source holds, and how it is read."""
-    from comparator.api.comparing import read_source
-    from comparator.report.inspection_page import inspection, inspection_page
+    from comparator.api.comparing import look_into
+    from comparator.report.inspection_page import inspection_page
     from comparator.report.terminal import to_text
 
-    evidence = read_source(source, **options)
-    click.echo(json.dumps(inspection(evidence), indent=2) if style == "json" else to_text(inspection_page(evidence)))
+    found = look_into(source, **options)
+    click.echo(json.dumps(found.to_dict(), indent=2) if style == "json" else to_text(inspection_page(found)))
 
 
 @commands.command()
@@ -169,7 +168,9 @@ def _write(result: Result, out: Path | None) -> list[str]:
 
 
 def _print(result: Result, style: str, reports: list[str]) -> None:
-    render = {"text": result.to_text, "json": result.to_json, "markdown": result.to_markdown}[style]
-    click.echo(render().rstrip("\n"))
+    from comparator.report.render import as_markdown, as_text
+
+    text = result.to_json() if style == "json" else as_markdown(result) if style == "markdown" else as_text(result)
+    click.echo(text.rstrip("\n"))
     for report in reports:
         click.echo(f"Report: {printable(report)}", err=style != "text")

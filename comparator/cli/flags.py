@@ -36,6 +36,19 @@ def _thresholds(_context: click.Context, _flag: click.Parameter, values: tuple[s
     return {side or "both": cuts for side, _, cuts in (value.rpartition("=") for value in values)} or None
 
 
+def _bounds(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, float] | None:
+    bounds = {}
+    for value in (part for given in values for part in given.split(",")):
+        name, _, number = value.rpartition("=")
+        try:
+            bounds[name.strip()] = float(number)
+        except ValueError:
+            name = ""
+        if not name:
+            raise click.BadParameter(f"Write '{value}' as NAME=NUMBER, such as latency_ms=50.")
+    return bounds or None
+
+
 def formats(*choices: str) -> Decorator:
     return click.option("--format", "style", type=click.Choice(choices), default="text", help="What to print.")
 
@@ -48,8 +61,13 @@ reading = _together(
         multiple=True,
         callback=_many,
         metavar="NAME[:max|:min]",
-        help="Repeatable; the first decides. [default: kappa, then loss]",
+        help="Repeatable; the first decides. FILE.py:FUNCTION:max runs your own code. "
+        "[default: those that both runs recorded, or else by task]",
     ),
+    click.option(
+        "--task", metavar="TASK", help="ordinal, binary, classes or regression. [default: as recorded or seen]"
+    ),
+    click.option("--positive", metavar="LABEL", help="The class that binary scores, F1 and the like speak of."),
     click.option("--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION, independent or holdout."),
     click.option(
         "--column",
@@ -57,7 +75,7 @@ reading = _together(
         multiple=True,
         callback=_columns,
         metavar="ROLE=NAME",
-        help="The key or column that holds a metric or a role, as kappa=val_qwk or y_true=score.",
+        help="The key or column that holds a metric or a role, as kappa=val_qwk, y_true=score or weight=none.",
     ),
     click.option(
         "--steps-are-folds", is_flag=True, default=None, help="Each step of a run's metric is a fold, not an epoch."
@@ -78,6 +96,10 @@ judging = _together(
     click.option("--rule", type=click.Choice(["calibrated", "classic"]), help="[default: calibrated]"),
     click.option("--seed", type=int, help="For sampled tests. [default: 0]"),
     click.option("--resamples", type=int, help="For sampled tests. [default: 9999]"),
+)
+bounds = _together(
+    click.option("--at-least", multiple=True, callback=_bounds, metavar="NAME=X", help="A floor for the candidate."),
+    click.option("--at-most", multiple=True, callback=_bounds, metavar="NAME=X", help="A ceiling, as latency_ms=50."),
 )
 pairwise = _together(
     click.option(

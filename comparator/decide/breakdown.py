@@ -1,96 +1,114 @@
-"""Where a change comes from: slices of the rows, and cells of the confusion matrix."""
-
-from dataclasses import dataclass, replace
+"""What a verdict keeps of the rows, for the plots that fit its task."""
 
 import numpy as np
 
-from comparator.errors import InputError
-from comparator.evidence.row_pairs import RowPairs
+from comparator.arrays import Array
+from comparator.evidence.pairing import Pairs, RowPairs
 from comparator.metrics import kappa
-from comparator.metrics.names import Wanted, stem
-from comparator.options import Settings
-from comparator.stats.rows import RowJudge
-from comparator.stats.spread import Estimate, Outcome
+from comparator.metrics.catalogue import KAPPA_POWERS
+from comparator.metrics.metric import confusion_counts
+from comparator.metrics.ranking import Thresholds
+from comparator.metrics.regression import errors
+from comparator.metrics.rows import Rows
+from comparator.results.breakdown import Band, Confusion, Curve, Curves, Matrices, Matrix, Residuals, Series
 
-MAX_SLICES = 200
 MOST_DRAWN = 30
-_POWERS = {"kappa": 2, "kappa_linear": 1, "kappa_unweighted": 0}
-
-Matrix = tuple[tuple[float, ...], ...]
-
-
-@dataclass(frozen=True)
-class Slice:
-    """One metric on the rows with one value of a column. The interval is adjusted for the number of slices."""
-
-    column: str
-    value: str
-    metric: str
-    rows: int
-    outcome: Outcome
-    baseline: float | None
-    candidate: float | None
-    difference: Estimate
-    unseen: float | None
+MOST_CONFUSIONS = 12
+_CURVE_POINTS, _MOST_BANDS, _ROWS_A_BAND, _HISTOGRAM_BINS = 60, 20, 25, 31
 
 
-@dataclass(frozen=True)
-class Matrices:
-    """Rows by true class and predicted class, in one repeat on average."""
-
-    labels: tuple[str, ...]
-    baseline: Matrix
-    candidate: Matrix
-    kappa_power: int | None  # of the weights; null if no kappa is compared
-    kappa_change: Matrix | None  # each cell's part in the change of kappa
-
-
-def slices(rows: RowPairs, metrics: tuple[Wanted, ...], settings: Settings) -> tuple[Slice, ...]:
-    columns = {name: column.take(slice(rows.structure.rows)) for name, column in rows.slices.items()}
-    values = {name: np.unique(column.values, return_index=True) for name, column in columns.items()}
-    count = sum(len(distinct) for distinct, _ in values.values())
-    if count > MAX_SLICES:
-        raise InputError(f"That makes {count:,} slices; the limit is {MAX_SLICES}. Slice by a coarser column.")
-    adjusted = replace(settings, margin=0.0, confidence=1 - settings.alpha / max(count, 1))
-    found = []
-    for name, column in columns.items():
-        for value, first in zip(*values[name], strict=True):
-            structure, chosen = rows.structure.where(column.values == value)
-            sides = rows.baseline.take(chosen), rows.candidate.take(chosen)
-            for metric in (metric for metric in metrics if metric.name in rows.metrics):
-                part = RowJudge(*sides, structure, rows.metrics[metric.name], metric.higher_is_better, adjusted)
-                label = str(column.at(first))
-                found.append(
-                    Slice(
-                        name,
-                        label,
-                        metric.name,
-                        structure.rows,
-                        part.outcome,
-                        part.value(0),
-                        part.value(1),
-                        part.difference,
-                        part.unseen if part.varies else None,
-                    )
-                )
-    return tuple(found)
-
-
-def matrices(rows: RowPairs) -> Matrices | None:
-    labels = rows.baseline.scale.labels
-    if not (len(rows.baseline.label) and len(rows.candidate.label) and len(labels) <= MOST_DRAWN):
+def matrices(pairs: Pairs) -> Matrices | None:
+    rows = pairs.rows
+    if not (rows and len(rows.baseline.label) and len(rows.candidate.label)) or len(rows.baseline.classes) > MOST_DRAWN:
         return None
-    tables = np.array(
-        [
-            [kappa.observed(side.truth[part], side.label[part], len(labels)) for part in rows.structure.each_repeat]
-            for side in (rows.baseline, rows.candidate)
-        ]
-    )
-    power = next((_POWERS[stem(name)] for name in rows.metrics if stem(name) in _POWERS), None)
+    before, after = _tables(rows.baseline, rows), _tables(rows.candidate, rows)
+    kappas = (metric.standard_name for metric in pairs.metrics if metric.name in rows.metrics)
+    power = next((KAPPA_POWERS[name] for name in kappas if name in KAPPA_POWERS), None)
     change = None
-    if power is not None and np.isfinite(kappa.kappa(tables, power)).all():
-        cost = kappa.weights(len(labels), power)
-        lost = (cost * tables / kappa.weighted(kappa.expected(tables), cost)[..., None, None]).mean(1)
-        change = tuple(map(tuple, (lost[0] - lost[1]).tolist()))
-    before, after = (tuple(map(tuple, table)) for table in tables.mean(1).tolist())
-    return Matrices(tuple(map(str, labels)), before, after, power, change)
+    if power is not None and np.isfinite(kappa.kappa(np.array([before, after]), power)).all():
+        change = _matrix(_kappa_lost(before, power) - _kappa_lost(after, power))
+    labels = tuple(map(str, rows.baseline.classes))
+    return Matrices(labels, _matrix(before.mean(0)), _matrix(after.mean(0)), power, change)
+
+
+def _tables(side: Rows, rows: RowPairs) -> Array:
+    return np.array([confusion_counts(side.take(part)) for part in rows.structure.each_repeat])
+
+
+def _kappa_lost(tables: Array, power: int) -> Array:
+    cost = kappa.weights(tables.shape[-1], power)
+    return np.asarray((cost * tables / kappa.weighted(kappa.expected(tables), cost)[:, None, None]).mean(0))
+
+
+def _matrix(table: Array) -> Matrix:
+    return tuple(map(tuple, table.tolist()))
+
+
+def _series(values: Array) -> Series:
+    """Six digits are more than any plot shows."""
+    return tuple(float(f"{value:.6g}") for value in values.tolist())
+
+
+def confusions(rows: RowPairs | None) -> tuple[Confusion, ...]:
+    if not (rows and rows.baseline.task == "classes" and len(rows.baseline.label) and len(rows.candidate.label)):
+        return ()
+    before, after = (confusion_counts(side) / rows.structure.repeats for side in (rows.baseline, rows.candidate))
+    sizes = np.abs(after - before)
+    np.fill_diagonal(sizes, 0)
+    true, called = np.nonzero(sizes)
+    largest = np.argsort(-sizes[true, called], kind="stable")[:MOST_CONFUSIONS]
+    names = rows.baseline.classes
+    return tuple(
+        Confusion(str(names[row]), str(names[column]), float(before[row, column]), float(after[row, column]))
+        for row, column in zip(true[largest], called[largest], strict=True)
+    )
+
+
+def curves(rows: RowPairs | None) -> Curves | None:
+    if not (rows and rows.baseline.task == "binary" and len(rows.baseline.ranking) and len(rows.candidate.ranking)):
+        return None
+    before, after = rows.baseline.sample(), rows.candidate.sample()
+    prevalence = before.mean(before.truth == 1)
+    return Curves(_curve(before), _curve(after), prevalence) if 0 < prevalence < 1 else None
+
+
+def _curve(rows: Rows) -> Curve:
+    at = Thresholds.of(rows.truth == 1, rows.ranking, rows)
+    flags_some = at.flagged[::-1] > 0
+    recall, alarms, precision = (each[::-1][flags_some] for each in (at.recall, at.false_alarms, at.precision))
+    travelled = recall + alarms
+    places = np.unique(np.searchsorted(travelled, np.linspace(0, travelled[-1], _CURVE_POINTS)))
+    return Curve(_series(recall[places]), _series(alarms[places]), _series(precision[places]))
+
+
+def residuals(rows: RowPairs | None) -> Residuals | None:
+    if not (rows and rows.baseline.task == "regression"):
+        return None
+    sides = [side.sample() for side in (rows.baseline, rows.candidate)]
+    before, after = (side if side.weights is None else side.take(side.weight > 0) for side in sides)
+    if not len(before):
+        return None
+    limit = max(_quantile(np.abs(errors(side)), 0.99, side) for side in (before, after)) or 1.0
+    return Residuals(_band(before, limit), _band(after, limit), limit)
+
+
+def _band(rows: Rows, limit: float) -> Band:
+    rising = rows.take(np.argsort(rows.score, kind="stable"))
+    weight = np.ones(len(rows)) if rising.weights is None else rising.weight
+    count = min(max(len(rows) // _ROWS_A_BAND, 1), _MOST_BANDS)
+    # Rows with one prediction share a bin, or their order in the file would show as a pattern.
+    below = (np.cumsum(weight) - weight)[np.searchsorted(rising.score, rising.score)]
+    place = (below / weight.sum() * count).astype(int)
+    bins = [rising.take(place == number) for number in np.unique(place)]
+    shares, _ = np.histogram(np.clip(-errors(rising), -limit, limit), _HISTOGRAM_BINS, (-limit, limit), weights=weight)
+    return Band(
+        predicted=_series(np.array([part.mean(part.score) for part in bins])),
+        mean=_series(np.array([-part.mean(errors(part)) for part in bins])),
+        low=_series(np.array([_quantile(-errors(part), 0.1, part) for part in bins])),
+        high=_series(np.array([_quantile(-errors(part), 0.9, part) for part in bins])),
+        histogram=_series(shares / shares.sum()),
+    )
+
+
+def _quantile(values: Array, share: float, rows: Rows) -> float:
+    return float(np.quantile(values, share, weights=rows.weights, method="inverted_cdf"))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from comparator.evidence.design import Design
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.pairing import Pairs
-from comparator.options import Settings
+from comparator.options import Options
 from comparator.results.comparison import Comparison
-from comparator.results.verdict import Study
-from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON
+from comparator.results.study import Study
+from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON, least_p
 
 
 def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
@@ -35,24 +36,24 @@ def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], 
     return answer
 
 
-def what_would_settle(primary: Comparison, study: Study, settings: Settings) -> Iterator[Finding]:
+def what_would_settle(primary: Comparison, design: Design, study: Study, options: Options) -> Iterator[Finding]:
     if primary.outcome != "inconclusive" or primary.difference.value is None:
         return
-    count = study.folds * study.repeats
+    count = study.count
     said, ways = [], []
-    if primary.evidence == "folds" and 2.0 ** (1 - count) > settings.alpha:
-        said.append(f"With {count} scores neither exact test can go below p = {2.0 ** (1 - count):g}.")
-    if (primary.p_values.row_permutation or 1) <= settings.alpha and count > 1 and not settings.margin:
+    if primary.evidence == "folds" and least_p(count) > options.alpha:
+        said.append(f"With {count} scores neither exact test can go below p = {least_p(count):g}.")
+    if (primary.p_values.row_permutation or 1) <= options.alpha and count > 1 and not options.margin:
         said.append("These predictions do differ, but by no more than training again could change them.")
     if primary.detectable:
         said.append(f"The smallest gain that this evidence would reliably show is {primary.detectable:.2g}.")
     if primary.more_rows:
         ways.append(f"about {float(f'{primary.more_rows:.2g}'):,.0f} more rows")
-    if primary.more_folds and study.kind in ("kfold", "repeated"):
+    if primary.more_folds and design.is_grid:
         ways.append(f"{(count + primary.more_folds) // study.folds}x{study.folds} folds")
     elif primary.more_folds:
         ways.append(f"{primary.more_folds} more rounds")
-    rule = " under the calibrated rule" if settings.rule == "classic" else ""
+    rule = " under the calibrated rule" if options.rule == "classic" else ""
     more = "rows or repeats" if primary.evidence == "rows" else "repeats"
     said.append(
         f"If the change holds, {' or '.join(ways)} would settle it{rule}."
@@ -64,7 +65,7 @@ def what_would_settle(primary: Comparison, study: Study, settings: Settings) -> 
 
 
 def design_caveats(study: Study) -> Iterator[Finding]:
-    count = study.folds * study.repeats
+    count = study.count
     if study.basis == "assumed":
         yield finding("design-assumed", f"The {count} scores are read as one {count}-fold cross-validation.")
     if study.kind == "independent":
@@ -75,7 +76,7 @@ def design_caveats(study: Study) -> Iterator[Finding]:
 
 
 def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> Iterator[Finding]:
-    count = study.folds * study.repeats
+    count = study.count
     yield from design_caveats(study)
     if pairs.design.reuses_rows:
         message = "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
@@ -86,7 +87,7 @@ def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> It
     if pairs.rows and pairs.rows.structure.groups_span_folds:
         yield finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
     for name, metric in metrics.items():
-        if metric.difference.method == "undefined":
+        if metric.evidence == "rows" and metric.difference.low is None:
             yield finding("undefined", f"The change in {name} has no interval on these rows.")
         elif metric.detectable is None:
             yield finding("no-spread", f"The change in {name} is the same everywhere, so its spread is unknown.")

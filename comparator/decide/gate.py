@@ -1,15 +1,15 @@
-"""Hold a verdict's intervals against a policy's rules."""
+"""Hold each metric's intervals against a policy's rules."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import hypot
+from math import isfinite
 
+from comparator.decide.judged import Judged
 from comparator.errors import InputError
-from comparator.evidence.design import Design
-from comparator.metrics.names import Wanted
-from comparator.policy import Policy, PolicyRule
-from comparator.results.comparison import Comparison
-from comparator.results.verdict import Check, Gate, Status, Study, Verdict
+from comparator.metrics.names import find_among
+from comparator.policy import PolicyRule
+from comparator.results.gate import Check, Gate, Status
+from comparator.stats.method import Method
 from comparator.stats.spread import Estimate
 
 _UNPROVEN = (
@@ -18,98 +18,106 @@ _UNPROVEN = (
 )
 
 
-def apply(policy: Policy, verdict: Verdict, candidates_judged: int) -> Gate:
-    written = [replace(rule, metric=Wanted.name_of(rule.metric)) for rule in policy.rules]
-    if not any(rule.metric == verdict.primary_metric and rule.require and not rule.slice for rule in written):
-        written.insert(0, PolicyRule(verdict.primary_metric, "better"))
-    checks = [check for rule in written for check in _checks(rule, verdict)]
-    ruled = {rule.metric for rule in written if rule.require and not rule.slice}
-    checks += [_unless_worse(name, metric) for name, metric in verdict.metrics.items() if name not in ruled]
-    proven = _design_known(verdict.design) and verdict.design.pairing != "assumed"
-    return _gate(checks, proven, policy, candidates_judged)
+def gate_of(judged: Judged, candidates_judged: int) -> Gate:
+    proven = _design_known(judged) and judged.pairs.pairing != "assumed"
+    return _gate(judged, _all_checks, proven, candidates_judged)
 
 
-def apply_floors(policy: Policy, alone: Verdict) -> Gate:
-    """With no champion, only floors and ceilings apply. `alone` compares the candidate with itself."""
-    floors = [replace(rule, metric=Wanted.name_of(rule.metric)) for rule in policy.rules if rule.require is None]
-    checks = [check for rule in floors for check in _checks(rule, alone)]
-    undefined = [name for name, metric in alone.metrics.items() if metric.candidate.value is None]
-    checks += [Check(f"{name} is defined", name, "undecided") for name in undefined]
-    return _gate(checks, not floors or _design_known(alone.design), policy, 1)
+def first_gate(alone: Judged) -> Gate:
+    """With no champion, only floors and ceilings apply."""
+    has_floors = any(rule.require is None and rule.metric in alone.methods for rule in _rules(alone))
+    return _gate(alone, _floor_checks, _design_known(alone) or not has_floors, 1)
 
 
-def _design_known(study: Study) -> bool:
-    return study.basis in ("recorded", "rows", "stated")
+def _design_known(judged: Judged) -> bool:
+    return judged.pairs.basis in ("recorded", "rows", "stated")
 
 
-def _gate(checks: list[Check], proven: bool, policy: Policy, candidates_judged: int) -> Gate:
+def _gate(judged: Judged, checks_of: Callable[[Judged], list[Check]], proven: bool, candidates_judged: int) -> Gate:
+    checks = checks_of(judged)
     if not proven:  # a guess neither passes a candidate nor fails it
         unproven = Check("design and pairing are known", None, "undecided", remedy=_UNPROVEN)
         checks = [unproven, *(replace(check, status="undecided") for check in checks)]
-    found = {check.status for check in checks}
-    status: Status = "failed" if "failed" in found else "undecided" if "undecided" in found else "passed"
-    return Gate(status == "passed", status, tuple(checks), policy, candidates_judged)
+    elif all(check.status == "passed" for check in checks):
+        checks = [*_doubts(judged, checks_of), *checks]
+    return Gate.of(checks, judged.options.policy, candidates_judged)
 
 
-def _checks(rule: PolicyRule, verdict: Verdict) -> Iterator[Check]:
-    metric = verdict.metrics[rule.metric]
+def _doubts(judged: Judged, checks_of: Callable[[Judged], list[Check]]) -> Iterator[Check]:
+    """A pass must hold under every plausible reading."""
+    for guess, reading, other in judged.other_readings():
+        if blocking := next((check for check in checks_of(other) if check.status != "passed"), None):
+            remedy = f"{guess.reason} Under {reading}, '{blocking.rule}' does not pass. State {guess.choices}."
+            yield Check(f"the {guess.subject} is known", None, "undecided", remedy=remedy)
+
+
+def _rules(judged: Judged) -> list[PolicyRule]:
+    """Each with its metric under the name that the verdict gives it."""
+    named = []
+    for rule, metric in judged.options.rules:
+        listed = find_among(metric, judged.pairs.metrics) or find_among(metric, judged.options.ruled) or metric
+        named.append(replace(rule, metric=listed.name))
+    return named
+
+
+def _all_checks(judged: Judged) -> list[Check]:
+    rules, deciding = _rules(judged), judged.deciding.metric.name
+    required = {rule.metric for rule in rules if rule.require and not rule.slice}
+    if deciding not in required:
+        rules.insert(0, PolicyRule(deciding, "better"))
+    checks = [check for rule in rules for check in _checks(rule, judged)]
+    unruled = (method for name, method in judged.methods.items() if name not in (*required, deciding))
+    return [*checks, *map(_unless_worse, unruled)]
+
+
+def _floor_checks(alone: Judged) -> list[Check]:
+    checks = [_level_check(rule, alone) for rule in _rules(alone) if rule.require is None]
+    undefined = [name for name, method in alone.methods.items() if method.summary("candidate").value is None]
+    return [*checks, *(Check(f"{name} is defined", name, "undecided") for name in undefined)]
+
+
+def _checks(rule: PolicyRule, judged: Judged) -> list[Check]:
     if rule.require is None:
-        own = _own_interval(metric, verdict.design, verdict.confidence)
-        floor = rule.at_least is not None
-        bound = (rule.at_least if floor else rule.at_most) or 0.0
-        text = f"{rule.metric} at {'least' if floor else 'most'} {bound:g}"
-        low, high = own.gain(floor)
-        turned = bound if floor else -bound
-        status: Status = "passed" if low >= turned else "failed" if high < turned else "undecided"
-        yield Check(text, rule.metric, status, own, bound)
-        return
-
-    deciding = rule.metric == verdict.primary_metric and not rule.slice
-    margin = max(rule.margin or 0.0, verdict.margin if deciding and rule.require == "better" else 0.0)
-    needed = margin if rule.require == "better" else -margin
+        return [_level_check(rule, judged)]
+    method = judged.methods[rule.metric]
+    decides = method is judged.deciding and rule.require == "better" and not rule.slice
+    margin = max(rule.margin or 0.0, judged.options.margin if decides else 0.0)
     text = f"{rule.metric} {rule.require.replace('_', ' ')}" + (f" by more than {margin:g}" if margin else "")
-    if rule.slice:
-        parts = [part for part in verdict.slices if (part.column, part.metric) == (rule.slice, rule.metric)]
-        if not parts:
-            raise InputError(f"{rule.metric} cannot be sliced by {rule.slice}: the predictions do not give it.")
-        changes = [
-            (f"{text} where {p.column} = {p.value}", p.difference, p.unseen, p.outcome == "better") for p in parts
-        ]
+    if not rule.slice:
+        return [_change_check(text, rule, margin, method)]
+    parts = [part for part in judged.slices if part.column == rule.slice and part.method.metric.name == rule.metric]
+    if not parts:
+        raise InputError(f"{rule.metric} cannot be sliced by {rule.slice}: the predictions do not give it.")
+    return [_change_check(f"{text} where {part.column} = {part.value}", rule, margin, part.method) for part in parts]
+
+
+def _change_check(text: str, rule: PolicyRule, margin: float, method: Method) -> Check:
+    must_gain, higher_is_better = rule.require == "better", method.metric.higher_is_better
+    needed = margin if must_gain else -margin
+    change = (method.change() if must_gain else method.harm()).estimate(method.options.alpha)
+    low, high = change.gain(higher_is_better)
+    clears = low > needed + 1e-12 * abs(needed) and (not must_gain or method.confirmed())
+    status: Status = "passed" if clears else "failed" if high <= needed else "undecided"
+    return Check(text, rule.metric, status, change, (needed if higher_is_better else -needed) + 0.0, judges="change")
+
+
+def _level_check(rule: PolicyRule, judged: Judged) -> Check:
+    if (method := judged.methods.get(rule.metric)) is not None:
+        own = method.level().estimate(judged.options.alpha)
     else:
-        confirmed = (metric.p_values.row_permutation or 0) <= round(1 - verdict.confidence, 15)
-        changes = [(text, metric.difference, metric.unseen, confirmed)]
-    for name, seen, unseen, confirmed in changes:
-        change = _widened(seen, unseen) if unseen and rule.require == "not_worse" else seen
-        low, high = change.gain(metric.higher_is_better)
-        clears = low > needed + 1e-12 * abs(needed) and (confirmed or rule.require == "not_worse")
-        status = "passed" if clears else "failed" if high <= needed else "undecided"
-        yield Check(name, rule.metric, status, change, (needed if metric.higher_is_better else -needed) + 0.0)
+        number = judged.pairs.numbers[rule.metric]
+        value = number if isfinite(number) else None
+        own = Estimate(value, value, value, "one logged value")
+    is_floor = rule.at_least is not None
+    bound = (rule.at_least if is_floor else rule.at_most) or 0.0
+    low, high = own.gain(is_floor)
+    needed = bound if is_floor else -bound
+    status: Status = "passed" if low >= needed else "failed" if high < needed else "undecided"
+    text = f"{rule.metric} at {'least' if is_floor else 'most'} {bound:g}"
+    return Check(text, rule.metric, status, own, bound, judges="level")
 
 
-def _widened(change: Estimate, unseen: float) -> Estimate:
-    """To rule harm out, the interval must also cover large errors too rare to have shown."""
-    if change.value is None or change.high is None:
-        return change
-    half = hypot(change.high - change.value, unseen)
-    return Estimate(change.value, change.value - half, change.value + half, f"{change.method}, and unseen errors")
-
-
-def _unless_worse(name: str, metric: Comparison) -> Check:
-    undefined = metric.difference.value is None
-    status: Status = "failed" if metric.outcome == "worse" else "undecided" if undefined else "passed"
-    return Check(f"{name} not shown to be worse", name, status, metric.difference, 0.0)
-
-
-def _own_interval(metric: Comparison, study: Study, confidence: float) -> Estimate:
-    """The candidate's interval, corrected where reused rows would make the plain one too narrow."""
-    own = metric.candidate
-    design = Design(study.kind, study.folds, study.repeats, study.test_fraction)
-    if metric.evidence == "rows" or own.value is None or own.high is None:
-        return own
-    half = own.high - own.value
-    if half <= 1e-12 * abs(own.value) and 2.0 ** (1 - study.folds * study.repeats) > 1 - confidence:
-        return Estimate(own.value, None, None, "exact test")  # a few equal scores show no spread
-    if design.reuses_rows:
-        half *= (1 + design.overlap * study.folds * study.repeats) ** 0.5
-        return Estimate(own.value, own.value - half, own.value + half, "corrected t")
-    return own
+def _unless_worse(method: Method) -> Check:
+    name, change = method.metric.name, method.difference()
+    status: Status = "failed" if method.outcome() == "worse" else "undecided" if change.value is None else "passed"
+    return Check(f"{name} not shown to be worse", name, status, change, 0.0, judges="change")

@@ -1,43 +1,59 @@
 """Multiple comparisons with the best, and with one baseline, on the evidence that `compare` uses."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from comparator.decide.compare import check_guess, decided_by_rows, describe, row_judge
 from comparator.decide.explain import design_caveats
-from comparator.errors import InputError, LacksEvidence, MissingMetric
+from comparator.decide.field import common_ground, comparable, scored
+from comparator.decide.judged import Judged
+from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import Finding
-from comparator.evidence.pairing import Pairs, pair
+from comparator.evidence.pairing import pair
 from comparator.evidence.side import Evidence
-from comparator.options import Settings
+from comparator.options import Options
 from comparator.results.ranking import Entry, Ranking, Skipped
-from comparator.stats.folds import fold_outcome
-from comparator.stats.spread import Estimate, Outcome, Spread
+from comparator.results.study import Study, TaskRead
+from comparator.stats.spread import Estimate, Outcome
 from comparator.text import counted, listing
 
-MAX_RUNS = 10_000
 _LIKEWISE = " Other runs are alike in this."
-_MOST_KINDS = 12  # ways of describing splits that are tried against each other
 
 
-@dataclass(frozen=True)
-class _Competitor:
-    evidence: Evidence
-    score: Estimate
-    splits: Hashable  # equal for runs that say the same of their rows and splits
-
-
-def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence | None, settings: Settings) -> Ranking:
-    (metric,) = settings.metrics
-    if settings.rule == "classic":
+def ranking_of(
+    runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence | None, options: Options
+) -> Ranking:
+    if options.rule == "classic":
         raise InputError("The classic rule cannot hold its error over many runs. Leave out --rule classic.")
-    if not any(metric.name in run.scores or run.predictions for run in runs) and (runs or unread):
-        has = f"They have: {listing(dict.fromkeys(key for run in runs for key in run.available), 30)}."
-        why = has if runs else f"{unread[0].name}: {unread[0].reason}"
-        raise MissingMetric(f"No run can be ranked on {metric.name}. {why} Choose a --metric that they have.")
+    everyone = [*runs, against] if against else runs
+    settled, guess = common_ground(everyone, options)
+    ranking = _rank(runs, unread, against, settled)
+    if guess is None:
+        return ranking
+    for reading in guess.others:
+        try:
+            other = _rank(runs, unread, against, common_ground(everyone, options.read_as(reading))[0])
+        except InputError:
+            continue  # the runs cannot be read that way
+        if _reversed(ranking, other):
+            raise LacksEvidence(
+                f"{guess.reason} The ranking depends on which: {ranking.runs[0].name} leads on {ranking.metric}, and "
+                f"{other.runs[0].name} on {other.metric}. State {guess.taken} or {reading}."
+            )
+    return replace(ranking, guesses=(guess, *ranking.guesses))
+
+
+def _reversed(first: Ranking, second: Ranking) -> bool:
+    """Whether they share no contender, or a run is better than the baseline in one and worse in the other."""
+    contenders = [{run.name for run in ranking.runs if run.contender} for ranking in (first, second)]
+    outcomes = {run.name: run.outcome for run in second.runs}
+    opposed = any({run.outcome, outcomes.get(run.name)} == {"better", "worse"} for run in first.runs)
+    return opposed or contenders[0].isdisjoint(contenders[1])
+
+
+def _rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence | None, options: Options) -> Ranking:
+    (metric,) = options.metrics
     skipped = list(unread)
-    field = _comparable(_scored(runs, settings, skipped), against, settings, skipped)
+    field = comparable(scored(runs, options, skipped), against, options, skipped)
     if len(field) < (1 if against else 2):
         why = f" Of those left out, {skipped[0].name}: {skipped[0].reason}" if skipped else " Give more."
         raise InputError(f"A ranking needs two or more runs that can be compared, and there are {len(field)}.{why}")
@@ -47,16 +63,14 @@ def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence 
     # The best run is left out only if the leader, whichever that is, seems to beat it. Dividing alpha
     # among all its rivals bounds that chance, although the leader was picked from the same data.
     leader = field[0].evidence
-    with_leader = replace(settings, confidence=1 - settings.alpha / max(len(field) - 1, 1))
-    with_baseline = replace(settings, confidence=1 - settings.alpha / len(field))
+    with_leader = replace(options, confidence=1 - options.alpha / max(len(field) - 1, 1))
+    with_baseline = replace(options, confidence=1 - options.alpha / len(field))
     entries, findings = [], dict[str, Finding]()
-    for number in settings.progress(range(len(field)), "Ranking"):
+    for number in options.progress(range(len(field)), "Ranking"):
         run, score = field[number].evidence, field[number].score
         try:
-            distance, behind = _judge(leader, run, with_leader, findings) if number else (None, None)
-            change, outcome = (
-                _judge(against, run, with_baseline, findings) if against and against is not run else (None, None)
-            )
+            distance, behind = _judge(leader, run, with_leader, findings)
+            change, outcome = _judge(against, run, with_baseline, findings)
         except LacksEvidence:
             raise
         except InputError as error:
@@ -68,16 +82,17 @@ def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence 
         raise InputError(f"No run can be compared with the baseline. {skipped[-1].reason}")
 
     by_name = {each.evidence.name: each.evidence for each in field}
-    example = pair(leader, by_name[entries[-1].name], settings)
-    study = describe(example, "rows" if decided_by_rows(example, metric, settings) else "folds")
+    example = Judged(pair([leader, by_name[entries[-1].name]], options), options)
+    study = Study.of(example.pairs, example.deciding.evidence)
     return Ranking(
-        schema_version=1,
         summary=_summary(entries, metric.name, against),
         metric=metric.name,
         higher_is_better=metric.higher_is_better,
-        confidence=float(settings.confidence),
-        margin=float(settings.margin),
+        confidence=options.confidence,
+        margin=options.margin,
+        task=TaskRead.of(example.pairs.task),
         design=study,
+        guesses=example.pairs.guesses,
         against=against.side if against else None,
         runs=tuple(entries),
         skipped=tuple(skipped),
@@ -86,89 +101,17 @@ def rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence 
     )
 
 
-def _scored(runs: Sequence[Evidence], settings: Settings, skipped: list[Skipped]) -> list[_Competitor]:
-    """Each run's own score. Pairing a run with itself checks all that needs no other."""
-    (metric,) = settings.metrics
-    scored, doubt = [], None
-    for run in (runs[number] for number in settings.progress(range(len(runs)), "Scoring")):
-        try:
-            alone = pair(run, run, settings)
-        except InputError as error:
-            doubt = error if isinstance(error, LacksEvidence) else doubt
-            skipped.append(Skipped(run.name, str(error)))
-            continue
-        if decided_by_rows(alone, metric, settings):
-            score = row_judge(alone, metric, settings).estimate(0)
-        else:
-            score = Spread.of_mean(alone.scores[metric.name][0]).estimate(settings.alpha, "t")
-        if score.value is None:
-            skipped.append(Skipped(run.name, f"Its {metric.name} is undefined on these rows."))
-            continue
-        said = (*sorted(run.fingerprints.items()), *sorted(run.split_parameters.items()))
-        scored.append(
-            _Competitor(run, score, (alone.design, said, run.predictions and run.predictions.digest(), run.side.loss))
-        )
-    if doubt and len(scored) < 2:
-        raise doubt
-    return scored
-
-
-def _comparable(
-    scored: list[_Competitor], against: Evidence | None, settings: Settings, skipped: list[Skipped]
-) -> list[_Competitor]:
-    """Those split as the baseline was or, with no baseline, the largest group that can be compared."""
-    sizes = Counter(each.splits for each in scored)
-    typical = {each.splits: each.evidence for each in reversed(scored)}
-    kinds = sorted(typical, key=lambda key: (-sizes[key], typical[key].name))
-
-    def gather(first: Evidence) -> tuple[list[Evidence], set[Hashable]]:
-        # A run that says nothing of its splits pairs with any, so each newcomer must pair with all before it.
-        members, refused = [first], set()
-        for key in kinds:
-            if _refusal(members, typical[key], settings):
-                refused.add(key)
-            elif typical[key] is not first and len(members) < _MOST_KINDS:
-                members.append(typical[key])
-        return members, refused
-
-    if len(kinds) < 2 and not against:
-        return scored
-    starts = [against] if against else [typical[key] for key in kinds[:_MOST_KINDS]]
-    members, refused = min(map(gather, starts), key=lambda group: sum(sizes[key] for key in group[1]))
-    for each in scored:
-        if each.splits in refused:
-            skipped.append(Skipped(each.evidence.name, _refusal(members, each.evidence, settings) or ""))
-    return [each for each in scored if each.splits not in refused]
-
-
-def _refusal(members: list[Evidence], run: Evidence, settings: Settings) -> str | None:
-    try:
-        for member in members:
-            pair(member, run, settings)
-    except InputError as error:
-        return str(error)
-    return None
-
-
 def _judge(
-    baseline: Evidence, run: Evidence, settings: Settings, findings: dict[str, Finding]
-) -> tuple[Estimate, Outcome]:
-    (metric,) = settings.metrics
-
-    def judged(pairs: Pairs) -> tuple[Estimate, Outcome]:
-        if decided_by_rows(pairs, metric, settings):
-            rows = row_judge(pairs, metric, settings)
-            return rows.difference, rows.outcome
-        return fold_outcome(*pairs.scores[metric.name], metric.higher_is_better, pairs.design, settings)
-
-    pairs = pair(baseline, run, settings)
-    result = judged(pairs)
-    check_guess(pairs, result[1], lambda other: judged(other)[1])
-    for found in pairs.findings:  # one of each kind stands for the rest
+    baseline: Evidence | None, run: Evidence, options: Options, findings: dict[str, Finding]
+) -> tuple[Estimate | None, Outcome | None]:
+    if baseline is None or baseline is run:
+        return None, None
+    judged = Judged(pair([baseline, run], options), options)
+    for found in judged.pairs.findings:  # one of each kind stands for the rest
         first = findings.setdefault(found.code, found)
         if first.message != found.message and not first.message.endswith(_LIKEWISE):
             findings[found.code] = replace(first, message=first.message + _LIKEWISE)
-    return result
+    return judged.deciding.difference(), judged.checked_outcome()
 
 
 def _differing(runs: list[Evidence]) -> dict[str, dict[str, str | None]]:

@@ -1,45 +1,67 @@
 """Settle the design from all that the user, the runs and the data say about it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from comparator.errors import InputError, LacksEvidence
-from comparator.evidence.design import CHOICES, Design
+from comparator.evidence.design import CHOICES, Basis, Claim, Design, grids
 from comparator.evidence.fold_scores import FoldScores
-from comparator.evidence.joining import Structure
-from comparator.evidence.side import Basis, Evidence
+from comparator.evidence.guesses import Guess, Reading
+from comparator.evidence.side import Evidence
+from comparator.evidence.structure import Structure
 
 MOST_GUESSED = 10
+ALWAYS_KFOLD = 5
 _STRONGEST_FIRST: tuple[Basis, ...] = ("recorded", "rows", "stated", "parameters", "layout")
 
 
+def own_claim(side: Evidence) -> Claim | None:
+    """The best that one side alone says."""
+    from_rows = side.predictions and Claim(Structure.of(side.predictions).design, "rows")
+    from_labels = (Claim(each.scores.design, "layout") for each in side.logged if each.scores.design)
+    return side.design or from_rows or next(from_labels, None)
+
+
 def settle_design(
-    sides: tuple[Evidence, Evidence], scores: list[FoldScores], rows: Structure | None, stated: Design | None
-) -> tuple[Design, Basis]:
+    sides: Sequence[Evidence], scores: Sequence[FoldScores], rows: Structure | None, stated: Design | None
+) -> Claim:
     """The one design that every claim agrees on, and the strongest ground for it."""
-    claims: list[tuple[Design, Basis, str]] = [(rows.design, "rows", "the predictions say")] if rows else []
-    claims += [(stated, "stated", "--design says")] if stated else []
+    witnesses: list[tuple[str, Claim]] = []
+    if rows:
+        witnesses.append(("the predictions say", Claim(rows.design, "rows")))
+    if stated:
+        witnesses.append(("--design says", Claim(stated, "stated")))
     if not (rows and rows.folds == 1):  # how a run cross-validated says nothing of its holdout set
-        claims += [(s.design, s.design_basis, f"{s.name} says") for s in sides if s.design]
-        claims += [(s.design, "layout", "the fold labels say") for s in scores if s.design]
-    count = rows.folds * rows.repeats if rows else len(scores[0].values)
-    if not claims:
+        witnesses += [(f"{side.name} says", side.design) for side in sides if side.design]
+        witnesses += [("the fold labels say", Claim(each.design, "layout")) for each in scores if each.design]
+    count = rows.count if rows else len(scores[0].values)
+    if not witnesses:
         if count > MOST_GUESSED:
             raise LacksEvidence(f"It is not known how these {count} scores were made. State --design: {CHOICES}.")
-        return Design("kfold", count), "assumed"
+        return Claim(Design("kfold", count), "assumed")
 
-    design, _, voice = claims[0]
-    if design.kind == "holdout" and not rows:
+    voice, first = witnesses[0]
+    if first.design.kind == "holdout" and not rows:
         raise InputError("A holdout set is judged from predictions. For scores on one, state --design independent.")
-    for other, _, other_voice in claims:
-        if not design.agrees_with(other):
+    for other_voice, other in witnesses:
+        if not first.design.agrees_with(other.design):
             raise InputError(
-                f"The design is in doubt: {voice} {design}, but {other_voice} {other}. Compare sources of one "
-                "design, give predictions their fold column, and correct or leave out --design."
+                f"The design is in doubt: {voice} {first.design}, but {other_voice} {other.design}. Compare sources "
+                "of one design, give predictions their fold column, and correct or leave out --design."
             )
-        if other.folds and other.folds * other.repeats != count:
+        if other.design.count not in (None, count):
             raise InputError(
-                f"There are {count} scores, but {other_voice} {other.folds * other.repeats} ({other}). "
+                f"There are {count} scores, but {other_voice} {other.design.count} ({other.design}). "
                 "Log the missing folds, or correct the design."
             )
-    basis = min((ground for _, ground, _ in claims), key=_STRONGEST_FIRST.index)
-    return replace(design, folds=count // design.repeats), basis
+    basis = min((claim.basis for _, claim in witnesses), key=_STRONGEST_FIRST.index)
+    return Claim(replace(first.design, folds=count // first.design.repeats), basis)
+
+
+def design_guess(settled: Claim) -> Guess | None:
+    count = settled.design.count or 0
+    if settled.basis != "assumed" or count <= ALWAYS_KFOLD or not grids(count):
+        return None
+    others = tuple(Reading("design", str(design)) for design in grids(count))
+    reason = f"These {count} scores could be one {count}-fold or repeated folds."
+    return Guess("design", reason, Reading("design", "kfold"), others)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from comparator.errors import InputError
+from comparator.text import counted
 
 Kind = Literal["kfold", "repeated", "shuffle", "independent", "holdout"]
 CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION, independent or holdout"
+Basis = Literal["recorded", "stated", "rows", "parameters", "layout", "assumed"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Design:
         """The text that `parse` reads."""
         if self.kind == "shuffle":
             return f"shuffle:{self.test_fraction:.6f}".rstrip("0")
-        if self.kind in ("kfold", "repeated") and self.folds:
+        if self.is_grid and self.folds:
             return f"{self.repeats}x{self.folds}"
         return self.kind
 
@@ -55,6 +57,28 @@ class Design:
         )
 
     @property
+    def count(self) -> int | None:
+        """How many scores it yields."""
+        return self.folds and self.folds * self.repeats
+
+    @property
+    def is_grid(self) -> bool:
+        """Whether each repeat tests every row once, so that more repeats can be added."""
+        return self.kind in ("kfold", "repeated")
+
+    @property
+    def pools_rows(self) -> bool:
+        """Whether predictions can be judged row by row. Elsewhere rows recur, and give only fold scores."""
+        return self.is_grid or self.kind == "holdout"
+
+    def in_words(self) -> str:
+        if self.kind == "holdout":
+            return counted(self.repeats, "round") if self.repeats > 1 else "one holdout set"
+        if self.is_grid:
+            return f"{self.repeats}x{self.folds} folds" if self.repeats > 1 else f"{self.folds} folds"
+        return counted(self.folds or 0, "round" if self.kind == "independent" else "shuffled split")
+
+    @property
     def reuses_rows(self) -> bool:
         """Whether a row is tested more than once, which makes plain tests on the scores too eager."""
         return self.kind in ("repeated", "shuffle")
@@ -64,7 +88,15 @@ class Design:
         """Test rows over training rows: Nadeau and Bengio's addition to 1/m in the variance."""
         if self.test_fraction:
             return self.test_fraction / (1 - self.test_fraction)
-        return 1 / (self.folds - 1) if self.kind in ("kfold", "repeated") and self.folds else 0.0
+        return 1 / (self.folds - 1) if self.is_grid and self.folds else 0.0
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What one witness says the design is."""
+
+    design: Design
+    basis: Basis
 
 
 def grids(count: int) -> list[Design]:

@@ -67,12 +67,9 @@ def arrange(subject: str, scores: Sequence[tuple[Fold, float]], design: Design |
     first = _ordered(rows[0])
     if len(rows) > 1 and all(len(row) == 1 for row in rows):
         # Not repeats: a seed of its own for each fold, or else rounds on one test set.
-        by_fold = len({place.fold for place in values}) > 1
-        return arrange(
-            subject,
-            [(p._replace(repeat=None) if by_fold else p._replace(fold=None), v) for p, v in values.items()],
-            design,
-        )
+        if len({place.fold for place in values}) > 1:
+            return arrange(subject, [(place._replace(repeat=None), value) for place, value in values.items()], design)
+        return arrange(subject, [(place._replace(fold=None), value) for place, value in values.items()], design)
     if len(first) < 2:
         raise InputError(f"{subject} has only one fold, and a comparison needs at least two. Log each fold.")
     if not rounds and not (design and design.kind == "independent"):

@@ -1,126 +1,228 @@
-"""Turn predictions into the forms that metrics take, on a scale that both sides share."""
+"""Turn one side's predictions into the forms that metrics take."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from comparator.arrays import Array
 from comparator.errors import InputError
-from comparator.evidence.predictions import Predictions
-from comparator.evidence.scale import MAX_CLASSES, Scale
-from comparator.metrics.catalogue import Metric
-from comparator.metrics.rows import Rows
+from comparator.evidence.predictions import Predictions, ScoreKind
+from comparator.evidence.scale import Scale
+from comparator.evidence.task import Task
+from comparator.metrics.metric import Metric
+from comparator.metrics.rows import Form, Rows
 from comparator.text import listing
 
 
-def shared_scale(sides: Iterable[Predictions]) -> Scale:
-    """The stated scale, or else the one that the labels span. It is empty where the truth is continuous."""
-    sides = list(sides)
-    stated = list(dict.fromkeys(side.scale for side in sides if side.scale))
-    if len(stated) > 1:
-        scales = " and ".join(f"({listing(scale.labels)})" for scale in stated)
-        raise InputError(f"The sides record different scales, {scales}. State one with --labels.")
-    if stated:
-        return stated[0]
-    if any(side.truth.is_continuous or side.truth.classes is None for side in sides):
-        return Scale(())
-    classes = {label for side in sides for label in (*(side.truth.classes or ()), *side.probability_classes)}
-    if all(side.truth.words is None for side in sides):  # a number that is never true is still a grade
-        wholes = [
-            s.predicted for s in sides if s.predicted and s.predicted.values.dtype.kind == "i" and not s.predicted.words
-        ]
-        classes.update(label for column in wholes for label in column.classes or ())
-    return Scale.spanning(classes) if len(classes) <= MAX_CLASSES else Scale(())
+@dataclass(frozen=True)
+class Forms:
+    """Each form is made only when a metric needs it."""
 
+    read: Predictions
+    name: str
+    task: Task
 
-def offers(read: Predictions, metric: Metric, scale: Scale) -> bool:
-    binary_score = len(scale.labels) == 2 and read.score is not None
-    if metric.needs == "probabilities":
-        return read.probabilities is not None or (binary_score and _are_chances(read.score))
-    return metric.needs != "ranking" or read.probabilities is not None or binary_score
+    @staticmethod
+    def of(read: Predictions, name: str, task: Task) -> "Forms":
+        if task.kind == "binary" and read.score is None and read.predicted and read.predicted.is_continuous:
+            read = replace(read, predicted=None, score=read.predicted.values)
+        return Forms(read, name, task)
 
+    def gives(self, metric: Metric) -> bool:
+        return metric.formula is not None and self.task.kind in metric.tasks and self.has(metric.needs)
 
-def prepare(read: Predictions, name: str, scale: Scale, metrics: Iterable[Metric]) -> Rows:
-    metrics = list(metrics)
-    needs = {metric.needs for metric in metrics}
-    if not scale.labels and (needs - {"score"} or read.truth.words or read.probabilities is not None):
-        raise InputError(
-            f"The truth of {name} is continuous, or has more than {MAX_CLASSES:,} classes, the limit. "
-            "For a regression use --metric rmse; for grades such as 1.5, give --labels."
-        )
-    unnamed = read.probabilities is not None and not read.probability_classes
-    uses_order = bool(read.truth.words) and (read.score is not None or unnamed)
-    if not scale.ordered and (
-        uses_order
-        or (len(scale.labels) > 2 and any(m.ordinal and (m.needs == "label" or read.truth.words) for m in metrics))
-    ):
-        raise InputError(
-            f"The order of {listing(scale.labels)} is unknown. Give it from lowest to highest, "
-            "as --labels low,mid,high, or use a metric that needs none, as --metric accuracy."
-        )
+    def has(self, form: Form) -> bool:
+        read, binary = self.read, len(self._scale) == 2
+        if form == "probabilities":
+            return read.probabilities is not None or self._score_kind == "chance"
+        if form == "ranking":
+            return read.probabilities is not None or (binary and read.score is not None)
+        if read.predicted is not None or read.probabilities is not None:
+            return True
+        return self.task.kind != "classes" and (self._score_kind != "margin" or (form == "label" and self._has_cuts))
 
-    forms: dict[str, Array | None] = {"score": read.score}
-    if needs - {"score"} or read.truth.words:
-        forms["truth"] = scale.encode(read.truth, f"The truth of {name}")
-    forms["probabilities"] = chances = _probabilities(read, name, scale, "probabilities" in needs)
-    if "label" in needs:
-        forms["label"] = _labels(read, name, scale, chances)
-    if "score" in needs:
-        forms["target"] = scale.grades[forms["truth"]] if read.truth.words else read.truth.values
-        if read.score is None and chances is not None:
-            forms["score"] = chances @ scale.grades
-        elif read.score is None and read.predicted:
-            words = read.predicted.words
-            forms["score"] = scale.grades[_labels(read, name, scale, None)] if words else read.predicted.values
-    return Rows.of(scale, **forms)
+    @property
+    def is_cut(self) -> bool:
+        """Whether the labels come from cutting scores."""
+        if self.read.predicted is not None or self.task.kind == "classes":
+            return False
+        if self._has_cuts:
+            return self.read.score is not None or len(self._scale) == 2
+        return self._score_kind in ("grade", "chance")
 
+    def rows(self, metrics: Iterable[Metric], weight: Array | None) -> Rows:
+        needs = {metric.needs for metric in metrics}
+        columns = {"weight": weight} if weight is not None else {}
+        if self.task.kind == "regression":
+            return Rows("regression", (), target=self._amounts(), score=self._score(), **columns)
+        self._refuse_missing_probabilities()
+        makers = {"label": self._label, "score": self._score, "probabilities": self._chances, "ranking": self._ranking}
+        columns |= {form: make() for form, make in makers.items() if form in needs}
+        if "score" in needs:
+            columns["target"] = self._scale.grades[self._truth] if self._is_recoded else self.read.truth.values
+        if len(self._scale) == 2 and self.has("ranking") and (needs - {"label"} or self.read.predicted is None):
+            self._refuse_upside_down()
+        rows = Rows(self.task.kind, self._scale.labels, truth=self._truth, **columns)
+        return rows if self._scale == self.task.scale else _turned_round(rows, self._scale)
 
-def _are_chances(values: Array | None) -> bool:
-    return values is not None and bool(values.min() >= 0 and values.max() <= 1)
+    @cached_property
+    def _scale(self) -> Scale:
+        """The task's, unless this side's scores were recorded as rising towards the other of two classes."""
+        shared = self.task.scale
+        return shared.reversed() if len(shared) == 2 and self.read.scale == shared.reversed() else shared
 
+    @property
+    def _is_recoded(self) -> bool:
+        return tuple(self._scale.grades) != self._scale.labels
 
-def _labels(read: Predictions, name: str, scale: Scale, chances: Array | None) -> Array:
-    if read.predicted:
-        if read.predicted.is_continuous and not read.scale:
+    @property
+    def _has_cuts(self) -> bool:
+        return self.read.thresholds is not None
+
+    @cached_property
+    def _truth(self) -> Array:
+        return self._scale.encode(self.read.truth, f"The truth of {self.name}")
+
+    @cached_property
+    def _score_kind(self) -> ScoreKind | None:
+        score, recorded = self.read.score, self.read.score_kind
+        if score is None or len(self._scale) != 2 or recorded == "margin":
+            return None if score is None else recorded or "grade"
+        low, high = self._scale.grades
+        if score.min() >= 0 and score.max() <= 1 and ((low, high) == (0, 1) or recorded is None):
+            return "chance"
+        if recorded:
+            return recorded
+        # A regressor on two labels strays a little beyond them, and is right on average. Logits do neither.
+        shares = (score - low) / (high - low)
+        far_out = np.mean(np.abs(shares - 0.5) > 1.5) > 0.01
+        off_centre = (shares.min() < 0 or shares.max() > 1) and abs(shares.mean() - self._truth.mean()) > 0.25
+        return "margin" if far_out or off_centre else "grade"
+
+    def _amounts(self) -> Array:
+        if self.read.truth.words:
             raise InputError(
-                f"The predicted labels of {name} are not whole numbers. "
+                f"The truth of {self.name} holds words ({listing(self.read.truth.words, 5)}), so it is no regression. "
+                "Correct those rows, or state another --task."
+            )
+        return self.read.truth.values
+
+    def _score(self) -> Array:
+        read = self.read
+        if read.score is not None and self._score_kind == "grade":
+            return read.score
+        if read.score is not None and self._score_kind == "chance":
+            low, high = self._scale.grades
+            return np.asarray(low + (high - low) * read.score)
+        if read.probabilities is not None and self.task.kind == "regression":
+            raise InputError(f"{self.name} gives probabilities, so it is no regression. State another --task.")
+        if read.probabilities is not None:
+            return np.asarray(self._chances() @ self._scale.grades)
+        assert read.predicted, "`has` says that there is some prediction"
+        if self.task.kind != "regression" and (read.predicted.words or self._is_recoded):
+            return np.asarray(self._scale.grades[self._label()])
+        if read.predicted.words:
+            words = listing((word for word in read.predicted.words if isinstance(word, str)), 5)
+            raise InputError(f"The prediction of {self.name} holds {words}, which is not a number. Correct it.")
+        return read.predicted.values
+
+    def _label(self) -> Array:
+        read, scale = self.read, self._scale
+        if read.predicted:
+            self._refuse_misread_labels()
+            return scale.encode(read.predicted, f"The prediction of {self.name}")
+        if self.is_cut and self._has_cuts:
+            return scale.cut(self._ranking() if read.score is None else read.score, read.thresholds)
+        if self.is_cut:
+            return scale.cut(self._score())
+        if self.task.kind == "classes" and read.probabilities is not None and len(read.probability_classes) > 1:
+            return np.asarray(self._places[read.probabilities.argmax(1)])  # ties go by column, not by name
+        return np.asarray(self._chances().argmax(1), dtype=np.int16)
+
+    def _refuse_misread_labels(self) -> None:
+        read = self.read
+        assert read.predicted
+        if read.scale or self.task.labels_stated:
+            return
+        if read.predicted.is_continuous:
+            raise InputError(
+                f"The predicted labels of {self.name} are not whole numbers. "
                 "To cut them into grades, name their column with --column y_score=NAME."
             )
         true, called = (set(column.classes or ()) for column in (read.truth, read.predicted))
-        if (
-            not (read.scale or read.truth.words)
-            and len(true) > 1
-            and any(called == {x + shift for x in true if not isinstance(x, str)} for shift in (-1, 1))
-        ):
+        numbers = [label for label in true if not isinstance(label, str)]
+        if len(numbers) > 1 and any(called == {label + shift for label in numbers} for shift in (-1, 1)):
             raise InputError(
-                f"{name} predicts {listing(sorted(called))} where the truth is {listing(sorted(true))}: one counts "
-                "from 0 and the other from 1. Correct it or, if that is meant, give the scale with --labels."
+                f"{self.name} predicts {listing(sorted(called))} where the truth is {listing(sorted(true))}: one "
+                "counts from 0 and the other from 1. Correct it or, if that is meant, give the scale with --labels."
             )
-        return scale.encode(read.predicted, f"The prediction of {name}")
-    if read.score is not None:
-        if read.thresholds is None and _are_chances(read.score) and scale.grades[0] != 0 and len(scale.labels) == 2:
+
+    def _refuse_missing_probabilities(self) -> None:
+        given = self.read.probabilities
+        if given is None or (given.shape[1] == 1 and len(self._scale) == 2):
+            return
+        if lacking := set(self.read.truth.classes or ()) - set(self.read.probability_classes):
             raise InputError(
-                f"The scores of {name} look like probabilities, but its labels are {listing(scale.labels)}. "
-                "Name their column with --column proba=NAME, or give --thresholds."
+                f"{self.name} has no probability for the class {listing(sorted(lacking, key=str))}. "
+                "Give a column for each, named proba_<label> after the labels in the truth."
             )
-        return scale.cut(read.score, read.thresholds)
-    return np.asarray(np.asarray(chances).argmax(1), dtype=np.int16)
+
+    @property
+    def _places(self) -> Array:
+        classes = self.read.probability_classes or self._scale.labels[-1:]
+        return self._scale.positions(classes, f"The probability columns of {self.name}")
+
+    def _chances(self) -> Array:
+        read, given = self.read, self.read.probabilities
+        if given is None:
+            assert read.score is not None
+            return np.column_stack([1 - read.score, read.score])
+        if given.shape[1] == 1 and len(self._scale) == 2:
+            return np.hstack([1 - given, given] if self._places[0] else [given, 1 - given])
+        if np.array_equal(self._places, np.arange(len(self._scale))):
+            return given
+        chances = np.zeros((len(given), len(self._scale)))
+        chances[:, self._places] = given
+        return chances
+
+    def _ranking(self) -> Array:
+        if self.read.probabilities is not None:
+            return self._chances()[:, 1] if len(self._scale) == 2 else self._chances()
+        assert self.read.score is not None
+        low, high = self._scale.grades if self._score_kind == "grade" else (0, 1)
+        return self.read.score if (low, high) == (0, 1) else np.asarray((self.read.score - low) / (high - low))
+
+    def _refuse_upside_down(self) -> None:
+        if self.read.score_kind:  # track_cv made them, so a model that runs against the truth really does
+            return
+        step = len(self.read) // 100_000 + 1
+        truth, scores = self._truth[::step], self._ranking()[::step]
+        correlation = float(np.corrcoef(truth, scores)[0, 1]) if np.ptp(truth) and np.ptp(scores) else 0.0
+        if correlation < -max(0.1, 3 / len(truth) ** 0.5):
+            negative, positive = self._scale.labels
+            raise InputError(
+                f"The scores of {self.name} run against the truth: they are taken to speak of {positive}, but are "
+                f"higher for {negative}. If they speak of {negative}, state --positive {negative}; if their column "
+                f"names a class, call it proba_{negative}."
+            )
 
 
-def _probabilities(read: Predictions, name: str, scale: Scale, needed: bool) -> Array | None:
-    given = read.probabilities
-    if given is None:
-        return np.column_stack([1 - read.score, read.score]) if needed and read.score is not None else None
-    places = scale.positions(read.probability_classes or scale.labels[-1:], f"The probability columns of {name}")
-    if given.shape[1] == 1 and len(scale.labels) == 2:
-        return np.hstack([1 - given, given] if places[0] else [given, 1 - given])
-    if lacking := set(read.truth.classes or ()) - set(read.probability_classes):
-        raise InputError(
-            f"{name} has no probability for the class {listing(sorted(lacking, key=str))}. "
-            "Give a column for each, named proba_<label> after the labels in the truth."
-        )
-    if np.array_equal(places, np.arange(len(scale.labels))):
-        return given
-    chances = np.zeros((len(given), len(scale.labels)))
-    chances[:, places] = given
-    return chances
+def _turned_round(rows: Rows, scale: Scale) -> Rows:
+    """The same rows, with the other of two classes as the positive one."""
+    (low, high), (new_low, new_high) = scale.grades, scale.reversed().grades
+
+    def mirrored(numbers: Array) -> Array:
+        return np.asarray(new_low + (high - numbers) * (new_high - new_low) / (high - low))
+
+    return replace(
+        rows,
+        classes=scale.reversed().labels,
+        truth=1 - rows.truth,
+        label=1 - rows.label,
+        target=mirrored(rows.target),
+        score=mirrored(rows.score),
+        probabilities=rows.probabilities[..., ::-1],
+        ranking=1 - rows.ranking,
+    )

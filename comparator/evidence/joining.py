@@ -1,86 +1,13 @@
 """Join two sides' predictions row by row, refusing any that do not match."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from comparator.arrays import Array
 from comparator.errors import InputError
-from comparator.evidence.design import Design
-from comparator.evidence.predictions import Predictions, in_source_order
+from comparator.evidence.predictions import Ids, Predictions, in_source_order
 from comparator.evidence.scale import Column
 
 NEW_DATA = "Or score both registered models on the same new rows: --data holdout.parquet --target COLUMN."
-
-
-@dataclass(frozen=True)
-class Structure:
-    """How rows depend on each other. Rows come repeat by repeat, in the same order in each."""
-
-    rows: int  # in one repeat
-    repeats: int = 1
-    fold: Array | None = None
-    group: Array | None = None  # of one repeat's rows, counted from zero
-
-    @staticmethod
-    def of(read: Predictions, other: Predictions | None = None) -> "Structure":
-        rows = len(read) // read.repeats
-        sides = [read, other or read]
-        fold = next((side.fold for side in sides if side.folds > 1), None)
-        return Structure(
-            rows, read.repeats, fold, _renumber(next((s.group[:rows] for s in sides if s.group is not None), None))
-        )
-
-    @cached_property
-    def folds(self) -> int:
-        return 1 if self.fold is None else int(self.fold.max()) + 1
-
-    @cached_property
-    def units(self) -> int:
-        """The independent draws: groups, or else rows."""
-        return self.rows if self.group is None else int(self.group.max()) + 1
-
-    @property
-    def design(self) -> Design:
-        return Design.grid(self.repeats, self.folds) if self.folds > 1 else Design("holdout", 1, self.repeats)
-
-    @property
-    def each_repeat(self) -> list[slice]:
-        return [slice(n * self.rows, (n + 1) * self.rows) for n in range(self.repeats)]
-
-    def each_fold(self) -> list[Array]:
-        """The rows of each fold, repeat by repeat."""
-        if self.fold is None:
-            return [np.arange(part.start, part.stop) for part in self.each_repeat]
-        folds = []
-        for part in self.each_repeat:
-            order = np.argsort(self.fold[part].astype(np.min_scalar_type(self.folds)), kind="stable")
-            order += part.start
-            folds += np.split(order, np.cumsum(np.bincount(self.fold[part]))[:-1])
-        return [rows for rows in folds if len(rows)]
-
-    @property
-    def groups_span_folds(self) -> bool:
-        if self.group is None or self.fold is None:
-            return False
-        fold, one_each = self.fold[: self.rows], np.empty(self.units, dtype=int)
-        one_each[self.group] = fold
-        return bool((one_each[self.group] != fold).any())
-
-    def by_unit(self, values: Array) -> Array:
-        return values if self.group is None else np.bincount(self.group, values)
-
-    def where(self, chosen: Array) -> "tuple[Structure, Array]":
-        """The structure of the rows chosen from one repeat, and their places in all."""
-        rows = np.flatnonzero(np.tile(chosen, self.repeats))
-        fold = None if self.fold is None else self.fold[rows]
-        group = None if self.group is None else _renumber(self.group[chosen])
-        return Structure(int(chosen.sum()), self.repeats, fold, group), rows
-
-
-def _renumber(labels: Array | None) -> Array | None:
-    return None if labels is None else np.unique(labels, return_inverse=True)[1]
 
 
 def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tuple[Predictions, Predictions]:
@@ -89,15 +16,9 @@ def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tup
         raise InputError(f"{both} have {first.repeats} and {second.repeats} repeats. Use the same splits for both.")
     if first.ids and second.ids:
         if not np.array_equal(first.ids.keys, second.ids.keys):
-            only = [
-                f"only in {name}: {side.examples(~np.isin(own.keys, other.keys))}"
-                for name, side, own, other in (
-                    (names[0], first, first.ids, second.ids),
-                    (names[1], second, second.ids, first.ids),
-                )
-            ]
             raise InputError(
-                f"The IDs of {both} are unmatched; {'; '.join(only)}. Predict the same rows with both. {NEW_DATA}"
+                f"The IDs of {both} are unmatched; only in {names[0]}: {_unmatched(first, second.ids)}; "
+                f"only in {names[1]}: {_unmatched(second, first.ids)}. Predict the same rows with both. {NEW_DATA}"
             )
         remedy = "Score both against the same truth."
     else:
@@ -115,6 +36,11 @@ def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tup
         )
     if (differ := _regrouped(first.group, second.group)).any():
         raise InputError(f"{both} put {first.examples(differ)} in different groups. Give both the same groups.")
+    if (differ := _reweighted(first.weight, second.weight)).any():
+        raise InputError(
+            f"{both} weigh {first.examples(differ)} differently, so their scores mean different things. "
+            "Give both the same weights, or leave them out with --column weight=none."
+        )
     for column in first.slices.keys() & second.slices.keys():
         if (differ := _unequal(first.slices[column], second.slices[column])).any():
             raise InputError(f"{column} differs between {both} in {first.examples(differ)}. Correct one of them.")
@@ -136,5 +62,22 @@ def _regrouped(first: Array | None, second: Array | None) -> Array:
     """The rows that two labellings group differently, whatever they call the groups."""
     if first is None or second is None or np.array_equal(first, second):
         return np.zeros(1, dtype=bool)
-    own, other = (np.unique(labels, return_index=True, return_inverse=True) for labels in (first, second))
-    return np.asarray((other[2][own[1]][own[2]] != other[2]) | (own[2][other[1]][other[2]] != own[2]))
+    return np.asarray(_leaders(first) != _leaders(second))
+
+
+def _leaders(labels: Array) -> Array:
+    """For each row, the first row that has its label."""
+    _, first_row, label_of_row = np.unique(labels, return_index=True, return_inverse=True)
+    return np.asarray(first_row[label_of_row])
+
+
+def _unmatched(side: Predictions, others: Ids) -> str:
+    assert side.ids
+    return side.examples(~np.isin(side.ids.keys, others.keys))
+
+
+def _reweighted(first: Array | None, second: Array | None) -> Array:
+    """Only proportions matter, and one side may have been saved to a few digits."""
+    if first is None or second is None:
+        return np.zeros(1, dtype=bool)
+    return np.asarray(~np.isclose(first / first.mean(), second / second.mean(), rtol=1e-3, atol=1e-5))

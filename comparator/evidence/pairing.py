@@ -1,144 +1,216 @@
-"""Check that two sides can be compared, and line them up."""
+"""Line the sides up, and read them as one study. A lone side is read the same way, for its own score."""
 
-from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from comparator.arrays import Floats
+from comparator.arrays import Array, Floats
 from comparator.errors import InputError
-from comparator.evidence.claims import settle_design
-from comparator.evidence.design import Design
+from comparator.evidence.claims import design_guess, settle_design
+from comparator.evidence.comparable import check_logged, shared_metrics, sign_guess
+from comparator.evidence.cuts import check_cuts
+from comparator.evidence.design import Basis, Design
 from comparator.evidence.findings import Finding, finding
-from comparator.evidence.fold_scores import FoldScores, from_zero
-from comparator.evidence.joining import NEW_DATA
-from comparator.evidence.row_pairs import RowPairs, use_predictions
-from comparator.evidence.side import Basis, Evidence
-from comparator.metrics.names import Wanted, stem
-from comparator.options import Settings
-from comparator.text import counted, listing
+from comparator.evidence.forms import Forms
+from comparator.evidence.guesses import Guess, Reading
+from comparator.evidence.joining import join
+from comparator.evidence.scale import Column
+from comparator.evidence.scored import Scored, score
+from comparator.evidence.side import Evidence, Side
+from comparator.evidence.signs import never_negative
+from comparator.evidence.splits import ScoresOf, check_parameters, check_same_folds, same_fingerprints
+from comparator.evidence.structure import Structure
+from comparator.evidence.task import Task, settle_task
+from comparator.evidence.wanted import Wanted, wanted_metrics
+from comparator.metrics.catalogue import LOSS
+from comparator.metrics.metric import Metric
+from comparator.metrics.names import stem
+from comparator.metrics.rows import Rows
+from comparator.options import Options
 
 Pairing = Literal["fingerprints", "rows", "stated", "assumed"]
-_RETRAIN = f"so their folds are not pairs. Retrain one on the other's rows and splits. {NEW_DATA}"
+
+
+@dataclass(frozen=True)
+class LinedUp:
+    """The sides with their rows in one order. This much holds under any reading."""
+
+    sides: tuple[Evidence, ...]  # the baseline first and the candidate last
+    structure: Structure | None
+    same_fingerprints: bool
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class RowPairs:
+    baseline: Rows
+    candidate: Rows
+    structure: Structure
+    metrics: frozenset[str]  # those that the rows give
+    slices: Mapping[str, Column]
 
 
 @dataclass(frozen=True)
 class Pairs:
-    baseline: Evidence
-    candidate: Evidence
-    metrics: tuple[Wanted, ...]
+    lined_up: LinedUp
+    baseline: Side
+    candidate: Side
+    task: Task | None
+    metrics: tuple[Metric, ...]  # the first decides
     scores: Mapping[str, tuple[Floats, Floats]]
+    numbers: Mapping[str, float]  # the candidate's single values
+    rows: RowPairs | None
+    weighted: bool
     design: Design
     basis: Basis
     pairing: Pairing
-    rows: RowPairs | None
+    guesses: tuple[Guess, ...]
     findings: tuple[Finding, ...]
 
 
-def pair(baseline: Evidence, candidate: Evidence, settings: Settings) -> Pairs:
-    findings = [*baseline.findings, *candidate.findings]
-    proven = _same_fingerprints(baseline, candidate)
-    baseline, candidate, rows = use_predictions(baseline, candidate, settings, findings)
-    sides = (baseline, candidate)
-    pairing: Pairing = (
-        "rows" if rows and rows.by_id else "fingerprints" if proven else "stated" if settings.design else "assumed"
+def pair(sides: Sequence[Evidence], options: Options) -> Pairs:
+    return read_pairs(line_up(sides), options)
+
+
+def line_up(sides: Sequence[Evidence]) -> LinedUp:
+    findings = [found for side in sides for found in side.findings]
+    proven = same_fingerprints(sides[0], sides[-1])
+    read = [side.predictions for side in sides if side.predictions]
+    if read and any(side.logged for side in sides) and all(each.folds * each.repeats == 1 for each in read):
+        message = "The predictions have no folds to match the logged scores, so the logged scores are judged."
+        findings.append(finding("predictions-disagree", message))
+        sides, read = [replace(side, predictions=None) for side in sides], []
+    elif len(read) == 2:
+        read = list(join(read[0], read[1], (sides[0].name, sides[1].name)))
+        sides = [replace(side, predictions=own) for side, own in zip(sides, read, strict=True)]
+    elif read and len(sides) == 2:
+        lacking = next(side.name for side in sides if side.predictions is None)
+        findings.append(finding("predictions-one-side", f"{lacking} has no predictions, so the fold scores decide."))
+    return LinedUp(tuple(sides), Structure.of(*read) if read else None, proven, tuple(findings))
+
+
+def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
+    sides, findings = lined_up.sides, list(lined_up.findings)
+    task, guesses = settle_task(sides, options)
+    wanted = wanted_metrics(sides, task.kind if task else None, options)
+    weight, weight_guess = _shared_weight(sides, options)
+    scored = _scored(lined_up, [each.metric for each in wanted], task, weight)
+    findings += [found for side in scored for found in side.findings]
+    findings += check_cuts(scored)
+
+    rows = _row_pairs(lined_up, scored, options)
+    pairing = _pairing(lined_up, rows, options, findings)
+    numbers = _single_numbers(scored, wanted, options)
+    wanted = [each for each in wanted if each.metric.name not in numbers]
+    metrics = shared_metrics(scored, wanted, task, rows is not None, findings)
+    with_folds = [metric.name for metric in metrics if all(metric.name in side.by_fold for side in scored)]
+    listed = [ScoresOf(side.name, name, side.by_fold[name].scores) for name in with_folds for side in scored]
+    findings += check_same_folds(listed)
+    for metric in metrics:
+        if not (rows and metric.name in rows.metrics):
+            findings += check_logged(scored, metric, task)
+
+    decisive_rows = rows.structure if rows and any(metric.name in rows.metrics for metric in metrics) else None
+    settled = settle_design(sides, [each.scores for each in listed], decisive_rows, options.design)
+    baseline, candidate = scored[0], scored[-1]
+    return Pairs(
+        lined_up=lined_up,
+        baseline=_side_as_read(baseline),
+        candidate=_side_as_read(candidate),
+        task=task,
+        metrics=tuple(metrics),
+        scores={n: (baseline.by_fold[n].scores.values, candidate.by_fold[n].scores.values) for n in with_folds},
+        numbers=numbers,
+        rows=rows,
+        weighted=weight is not None or any(side.weighting and not side.predictions for side in sides),
+        design=settled.design,
+        basis=settled.basis,
+        pairing=pairing,
+        guesses=(*guesses, *filter(None, (weight_guess, sign_guess(scored, metrics), design_guess(settled)))),
+        findings=tuple(dict.fromkeys(findings)),
     )
-    if pairing in ("stated", "assumed"):
-        _check_parameters(baseline, candidate, findings)
-    if rows and not proven and not all(side.predictions and side.predictions.ids for side in sides):
+
+
+def _shared_weight(sides: Sequence[Evidence], options: Options) -> tuple[Array | None, Guess | None]:
+    """Weights belong to the rows, so one side's serve both."""
+    read = {side.name: side.predictions for side in sides if side.predictions}
+    weighted = {name: each.weight for name, each in read.items() if each.weight is not None}
+    if not weighted or options.turned_off("weight"):
+        return None, None
+    owner, weight = next(iter(weighted.items()))
+    if len(weighted) == len(read) or "weight" in options.columns:
+        return weight, None
+    taken, unweighted = Reading("column", "weight=sample_weight"), Reading("column", "weight=none")
+    return weight, Guess("weights", f"Only {owner} has weights, which are used for both.", taken, (unweighted,))
+
+
+def _scored(lined_up: LinedUp, metrics: list[Metric], task: Task | None, weight: Array | None) -> list[Scored]:
+    sides = lined_up.sides
+    forms = [Forms.of(side.predictions, side.name, task) if side.predictions and task else None for side in sides]
+    usual = next((side.side.loss for side in sides if side.side.loss), None) or _usual_loss(forms)
+    return [
+        score(side, metrics, side.side.loss or (usual if own else None), own, lined_up.structure, weight)
+        for side, own in zip(sides, forms, strict=True)
+    ]
+
+
+def _usual_loss(sides: Sequence[Forms | None]) -> str | None:
+    """Where no loss is recorded, the one that every side's columns suggest."""
+    forms = [each for each in sides if each]
+    if len(forms) < len(sides):
+        return None
+    if all(each.read.probabilities is not None for each in forms):
+        return "log_loss"
+    continuous = all(each.read.score is not None or each.read.probabilities is not None for each in forms)
+    return "mse" if continuous or forms[0].task.kind == "regression" else None
+
+
+def _row_pairs(lined_up: LinedUp, scored: Sequence[Scored], options: Options) -> RowPairs | None:
+    baseline, candidate = scored[0], scored[-1]
+    designs = [options.design, *(side.design.design for side in lined_up.sides if side.design)]
+    if any(design and not design.pools_rows for design in designs):
+        return None
+    if baseline.rows is None or candidate.rows is None or lined_up.structure is None:
+        return None
+    slices = {name: column for side in scored if side.forms for name, column in side.forms.read.slices.items()}
+    shared = frozenset(baseline.by_rows & candidate.by_rows)
+    return RowPairs(baseline.rows, candidate.rows, lined_up.structure, shared, slices)
+
+
+def _pairing(lined_up: LinedUp, rows: RowPairs | None, options: Options, findings: list[Finding]) -> Pairing:
+    """What shows that the sides' scores are pairs."""
+    read = [side.predictions for side in lined_up.sides if side.predictions and rows]
+    with_ids = bool(read) and all(each.ids for each in read)
+    same_folds = len({each.folds for each in read}) < 2
+    if not same_folds:
+        message = "Only one side has a fold column; it is used for both."
+        findings.append(finding("pairing-assumed", message, "Add one to the other."))
+    if with_ids and same_folds:
+        return "rows"
+    if lined_up.same_fingerprints:
+        return "fingerprints"
+    findings += check_parameters(lined_up.sides[0], lined_up.sides[-1])
+    if rows and not with_ids:
         findings.append(finding("paired-by-position", "With no IDs, rows are paired in order; their truth agrees."))
-    elif pairing == "assumed" and not rows:
+    elif not (rows or options.design):
         findings.append(finding("pairing-assumed", "Nothing shows that both sides used the same splits."))
-
-    metrics = _shared_metrics(sides, rows.metrics if rows else {}, settings, findings)
-    scored = [metric.name for metric in metrics if all(metric.name in side.scores for side in sides)]
-    listed = [(side, name, side.scores[name]) for name in scored for side in sides]
-    _check_same_folds(listed, findings)
-    structure = rows.structure if rows and any(metric.name in rows.metrics for metric in metrics) else None
-    design, basis = settle_design(sides, [scores for _, _, scores in listed], structure, settings.design)
-    scores = {name: (baseline.scores[name].values, candidate.scores[name].values) for name in scored}
-    return Pairs(baseline, candidate, metrics, scores, design, basis, pairing, rows, tuple(dict.fromkeys(findings)))
+    return "stated" if options.design else "assumed"
 
 
-def _same_fingerprints(first: Evidence, second: Evidence) -> bool:
-    shared = first.fingerprints.keys() & second.fingerprints.keys()
-    # With IDs on both sides, the order of the rows does not matter.
-    kinds = ("rows", "target_by_id", "splits_by_id") if "rows" in shared else ("target", "splits")
-    for kind in kinds:
-        if kind in shared and first.fingerprints[kind] != second.fingerprints[kind]:
-            what = {"rows": "rows", "target": "rows or targets", "splits": "splits"}[kind.split("_")[0]]
-            raise InputError(f"The fingerprints of {first.name} and {second.name} show different {what}, {_RETRAIN}")
-    return shared.issuperset(kinds)
-
-
-def _check_parameters(first: Evidence, second: Evidence, findings: list[Finding]) -> None:
-    both = f"{first.name} and {second.name}"
-    for name, value in first.split_parameters.items():
-        if (other := second.split_parameters.get(name, value)) != value:
-            raise InputError(f"{both} differ in their {name} ({value} and {other}), {_RETRAIN}")
-    if first.seed and second.seed and first.seed != second.seed:
-        findings.append(finding("seed-differs", f"The seeds differ: {first.seed} and {second.seed}."))
-    if first.dataset and second.dataset and first.dataset != second.dataset:
-        findings.append(finding("dataset-differs", f"MLflow's dataset digests of {both} differ."))
-
-
-def _shared_metrics(
-    sides: tuple[Evidence, Evidence], by_rows: Container[str], settings: Settings, findings: list[Finding]
-) -> tuple[Wanted, ...]:
-    first, second = sides
-    metrics: list[Wanted] = []
-    for metric in settings.metrics:
-        lacking = [side for side in sides if metric.name not in side.scores and metric.name not in by_rows]
-        if len(lacking) == 2 and not metric.required:
+def _single_numbers(scored: Sequence[Scored], wanted: Sequence[Wanted], options: Options) -> dict[str, float]:
+    """What has only a floor or ceiling, and only one logged value."""
+    candidate, numbers = scored[-1], {}
+    for metric in options.bounded_only:
+        name, value = metric.name, candidate.evidence.numbers.get(metric.name)
+        measured = name in candidate.by_fold or name in candidate.by_rows
+        if value is None or measured or name not in candidate.metrics or name == wanted[0].metric.name:
             continue
-        if lacking:
-            raise _missing(lacking[0], metric.name)
-        losses = (first.side.loss, second.side.loss)
-        if stem(metric.name) == "loss" and all(losses) and losses[0] != losses[1]:
-            message = f"{first.name}'s loss is {losses[0]} and {second.name}'s is {losses[1]}"
-            if metric.required or not metrics:
-                raise InputError(f"{message}: they cannot be compared. Log the same loss in both runs.")
-            findings.append(finding("losses-differ", f"{message}, so loss is not compared."))
-        else:
-            metrics.append(metric)
-    if not metrics:
-        raise _missing(first, " or ".join(metric.name for metric in settings.metrics))
-    return tuple(metrics)
+        if metric.is_loss and never_negative(metric) and value * metric.sign < 0:
+            raise InputError(f"{candidate.name} logged {name} as {value:g}, which has the wrong sign. Log it again.")
+        numbers[name] = value
+    return numbers
 
 
-def _missing(side: Evidence, name: str) -> InputError:
-    if side.predictions:
-        return InputError(
-            f"The predictions of {side.name} give no {name} to compare with the other side. Log loss, Brier and "
-            "AUC need probabilities, and a side with only fold scores needs a fold column in the other. "
-            "Add those columns, or choose another --metric."
-        )
-    return InputError(
-        f"{side.name} has no per-fold {name}. It has: {listing(side.available, 30)}. "
-        "Choose with --metric NAME a metric that both sides have."
-    )
-
-
-def _check_same_folds(listed: list[tuple[Evidence, str, FoldScores]], findings: list[Finding]) -> None:
-    for side, metric, scores in listed:
-        first_side, first_metric, first = listed[0]
-        same_shape = len(scores.folds) == len(first.folds)
-        if (
-            len(scores.values) != len(first.values)
-            or (same_shape and from_zero(scores.folds) != from_zero(first.folds))
-            or (scores.repeats and first.repeats and from_zero(scores.repeats) != from_zero(first.repeats))
-        ):
-            raise InputError(
-                f"The folds are unequal: {first_side.name} has {_describe(first)} of {first_metric}, and "
-                f"{side.name} has {_describe(scores)} of {metric}. Score both on the same folds."
-            )
-        if same_shape and scores.folds != first.folds and not (scores.made_here or first.made_here):
-            message = "One side counts its folds from 0 and the other from 1; they are paired in order."
-            findings.append(finding("numbering-differs", message))
-        if scores.seeds > 1:
-            message = f"{side.name} has {scores.seeds} seeds in each fold, which are averaged."
-            findings.append(finding("seeds-averaged", message))
-
-
-def _describe(scores: FoldScores) -> str:
-    repeats = f" in repeats {listing(scores.repeats)}" if scores.repeats else ""
-    return f"{counted(len(scores.values), 'score')} (folds {listing(scores.folds)}{repeats})"
+def _side_as_read(scored: Scored) -> Side:
+    side = scored.evidence.side
+    return replace(side, loss=scored.loss) if LOSS.name in map(stem, scored.by_rows) else side

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.design import Design
-from comparator.evidence.scale import Class, Column, Scale
+from comparator.evidence.scale import Column, Scale
+from comparator.metrics.rows import Class
 from comparator.text import counted, listing
 
 EXAMPLES = 5
+ScoreKind = Literal["grade", "chance", "margin"]  # on the labels' scale; a probability; or only an order
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,10 @@ class Predictions:
     fold: Array | None = None  # counted from zero
     repeat: Array | None = None
     group: Array | None = None
+    weight: Array | None = None
     slices: Mapping[str, Column] = field(default_factory=dict)
-    scale: Scale | None = None  # stated or recorded
+    scale: Scale | None = None  # as recorded; the scores rise along it
+    score_kind: ScoreKind | None = None  # as recorded
     thresholds: tuple[float, ...] | None = None
 
     def __len__(self) -> int:
@@ -48,11 +53,12 @@ class Predictions:
     def folds(self) -> int:
         return 1 if self.fold is None else int(self.fold.max()) + 1
 
-    @property
-    def needs_cutting(self) -> bool:
-        return self.predicted is None and self.score is not None
+    @cached_property
+    def sample(self) -> "Predictions":
+        """Enough evenly spaced rows for a rough figure."""
+        return self.take(slice(None, None, len(self) // 100_000 + 1))
 
-    def take(self, order: Array) -> "Predictions":
+    def take(self, order: Array | slice) -> "Predictions":
         taken: dict[str, Any] = {
             name: value[order] if isinstance(value, np.ndarray) else value.take(order)
             for name, value in vars(self).items()
@@ -79,8 +85,8 @@ class Predictions:
 
 def in_order(read: Predictions, name: str, design: Design | None) -> Predictions:
     """Sort by repeat and ID, and check that every repeat holds each row once."""
-    if design and design.kind in ("shuffle", "independent"):  # rows recur, so only fold scores are made
-        rounds = read.fold if read.repeat is None else read.repeat * read.folds + _or_zero(read.fold)
+    if design and not design.pools_rows:
+        rounds = read.fold if read.repeat is None else read.repeat * read.folds + _codes(read.fold, len(read))
         if rounds is None:
             raise InputError(f"{name} has no fold column, so it is not {design}. Add one, or drop --design.")
         read = _sorted(replace(read, fold=None, repeat=np.unique(rounds, return_inverse=True)[1]))
@@ -95,11 +101,11 @@ def in_order(read: Predictions, name: str, design: Design | None) -> Predictions
 
 
 def in_source_order(read: Predictions) -> Predictions:
-    return replace(read.take(np.lexsort((read.position, _or_zero(read.repeat) + 0 * read.position))), ids=None)
+    return replace(read.take(np.lexsort((read.position, _codes(read.repeat, len(read))))), ids=None)
 
 
-def _or_zero(values: Array | None) -> Any:
-    return 0 if values is None else values
+def _codes(column: Array | None, rows: int) -> Array:
+    return np.zeros(rows, dtype=np.int8) if column is None else column
 
 
 def _sorted(read: Predictions) -> Predictions:
@@ -138,12 +144,14 @@ def _as_repeats(read: Predictions) -> Predictions | None:
 
 
 def _check_repeats(read: Predictions, name: str) -> Predictions:
-    columns = [read.truth.values, *(c for c in (read.ids.keys if read.ids else None, read.group) if c is not None)]
-    if np.ptp(np.bincount(_or_zero(read.repeat))) or any(
-        (rows != rows[0]).any() for rows in (column.reshape(read.repeats, -1) for column in columns)
-    ):
+    def varies(column: Array | None) -> bool:
+        return column is not None and bool((column.reshape(read.repeats, -1) != column[: sizes[0]]).any())
+
+    sizes = np.bincount(_codes(read.repeat, len(read)))
+    ids = read.ids.keys if read.ids else None
+    if np.ptp(sizes) or any(map(varies, (read.truth.values, ids, read.group, read.weight))):
         raise InputError(
-            f"The repeats of {name} differ in their rows, truth or groups. Predict every row once in each "
+            f"The repeats of {name} differ in their rows, truth, groups or weights. Predict every row once in each "
             "repeat, with its id; for shuffled splits, state --design shuffle:FRACTION."
         )
     if read.fold is None:

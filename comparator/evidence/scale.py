@@ -9,10 +9,10 @@ import numpy as np
 
 from comparator.arrays import Array, Floats
 from comparator.errors import InputError
+from comparator.metrics.rows import Class
 from comparator.text import listing, numbers_first
 
 MAX_CLASSES = 1000
-Class = int | float | str
 
 
 def class_of(label: object) -> Class:
@@ -51,14 +51,20 @@ class Column:
     def take(self, rows: Array | slice) -> "Column":
         return Column(self.values[rows], self.words)
 
+    def as_given(self) -> Array:
+        if self.words is None:
+            return self.values.astype(np.int64) if self.values.dtype.kind == "i" else self.values
+        return np.asarray(np.array(self.words, dtype=object)[self.values])
+
     def at(self, row: int) -> Class:
         return class_of(self.values[row]) if self.words is None else self.words[self.values[row]]
 
 
 @dataclass(frozen=True)
 class Scale:
+    """The classes, from lowest to highest where they have an order. Of two, the positive one is the second."""
+
     labels: tuple[Class, ...]
-    ordered: bool = True
 
     def __post_init__(self) -> None:
         if len(set(self.labels)) < len(self.labels) or len(self.labels) > MAX_CLASSES:
@@ -80,15 +86,24 @@ class Scale:
             step = gcd(*(label - whole[0] for label in whole)) or 1
             if (whole[-1] - whole[0]) // step < MAX_CLASSES:
                 return Scale(tuple(range(whole[0], whole[-1] + 1, step)))
-        return Scale(
-            tuple(distinct), ordered=not any(isinstance(label, str) for label in distinct) and len(distinct) <= 2
-        )
+        return Scale(tuple(distinct))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def evenly_spaced(self) -> bool:
+        return all(isinstance(label, int) for label in self.labels) and len(set(np.diff(self.grades))) <= 1
+
+    def reversed(self) -> "Scale":
+        return Scale(self.labels[::-1])
 
     @property
     def grades(self) -> Floats:
-        """Each class as a number: its own, or for words its position."""
-        numeric = not any(isinstance(label, str) for label in self.labels)
-        return np.array(self.labels if numeric else range(len(self.labels)), dtype=float)
+        """Each class as a number: its own, or its position for words and for two classes in reverse."""
+        numbers = [label for label in self.labels if not isinstance(label, str)]
+        own = len(numbers) == len(self) and (len(self) != 2 or numbers == sorted(numbers))
+        return np.array(numbers if own else range(len(self)), dtype=float)
 
     def positions(self, classes: Sequence[Class], subject: str) -> Array:
         index = {label: position for position, label in enumerate(self.labels)}
@@ -105,7 +120,7 @@ class Scale:
         if classes is None:
             raise InputError(
                 f"{subject} has more than {MAX_CLASSES:,} distinct values, the limit for labels. "
-                "If it is continuous, use --metric rmse, or name it with --column y_score=NAME."
+                "If it is continuous, state --task regression, or name it with --column y_score=NAME."
             )
         positions = self.positions(classes, subject)
         codes = column.values if column.words else np.searchsorted(np.array(classes), column.values)

@@ -1,15 +1,15 @@
 """All that is known about one side of a comparison."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
-from comparator.evidence.design import Design
+from comparator.evidence.design import Claim
 from comparator.evidence.findings import Finding
 from comparator.evidence.fold_scores import FoldScores
 from comparator.evidence.predictions import Predictions
-
-Basis = Literal["recorded", "stated", "rows", "parameters", "layout", "assumed"]
+from comparator.metrics.metric import Metric
+from comparator.metrics.names import measure_alike
+from comparator.metrics.rows import Class, TaskKind
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,46 @@ class Side:
     model_name: str | None = None
     model_version: str | None = None
 
+    @property
+    def identifier(self) -> str:
+        return self.run_id or self.source or self.name
+
+
+@dataclass(frozen=True)
+class Logged:
+    """One metric's fold scores, with the sign that they were logged with."""
+
+    metric: Metric
+    scores: FoldScores
+    says_negated: bool = False  # in the name of its key or scorer
+    by_scikit_learn: bool = False  # which negates losses unannounced
+    vague_key: str | None = None  # a key that could hold either kind of kappa
+
+
+@dataclass(frozen=True)
+class TaskClaim:
+    """What a helper was told of the task, or inferred."""
+
+    kinds: tuple[TaskKind, ...] = ()  # the likeliest first
+    stated: bool = False
+    positive: Class | None = None
+    positive_stated: bool = False
+    order: tuple[Class, ...] = ()  # of two classes or of words: the model's scores rise along it
+
 
 @dataclass(frozen=True)
 class Evidence:
     side: Side
-    scores: Mapping[str, FoldScores] = field(default_factory=dict)
+    logged: tuple[Logged, ...] = ()
     predictions: Predictions | None = None
+    numbers: Mapping[str, float] = field(default_factory=dict)  # single values, for floors and ceilings
     available: tuple[str, ...] = ()  # every metric in the source, wanted or not
+    chosen: tuple[Metric, ...] = ()  # those that the user gave a helper, in their order
+    tracked: bool = False  # track_cv made the logged scores, from the predictions
+    weighting: str | None = None  # a digest of the weights behind the logged scores
     columns: tuple[str, ...] = ()  # of the table that it was read from
-    design: Design | None = None
-    design_basis: Basis = "assumed"
+    task: TaskClaim = field(default_factory=TaskClaim)
+    design: Claim | None = None
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     split_parameters: Mapping[str, str] = field(default_factory=dict)  # these must match
     seed: str | None = None  # may or may not draw the splits
@@ -47,3 +77,11 @@ class Evidence:
     @property
     def name(self) -> str:
         return self.side.name
+
+    def renamed(self, name: str) -> "Evidence":
+        return replace(self, side=replace(self.side, name=name))
+
+    def logged_as(self, metric: Metric) -> Logged | None:
+        namesakes = [each for each in self.logged if each.metric.name == metric.name]
+        alike = [each for each in self.logged if measure_alike(each.metric, metric)]
+        return next(iter(namesakes or alike), None)

@@ -1,203 +1,111 @@
-"""Each metric, defined once for training, folds, rows, slices and ranking.
+"""Every built-in metric, as one entry. Aliases are written without case or separators."""
 
-A metric gives its value and each row's influence: the delta method's term, whose mean over a new
-sample is the value's error. An undefined value is NaN here, and None with a finding in a verdict.
-"""
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from math import inf
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+from comparator.metrics import confusion, probabilities, ranking, regression
+from comparator.metrics.confusion import Rate, TableFormula
+from comparator.metrics.metric import BINARY, ORDERED, WITH_CLASSES, WITH_NUMBERS, Formula, Metric
+from comparator.metrics.rows import Form, TaskKind
 
-import numpy as np
-
-from comparator.arrays import Array, Floats
-from comparator.metrics import kappa
-from comparator.metrics.rows import Rows
-
-Measured = tuple[float, Floats]
-Form = Literal["label", "score", "probabilities", "ranking"]
+_SHARE, _CORRELATION = (0.0, 1.0), (-1.0, 1.0)
+KAPPA_POWERS = {"kappa": 2, "kappa_linear": 1, "kappa_unweighted": 0}
+# scikit-learn leaves Cohen's kappa unweighted, but people also log the quadratic one under these names.
+VAGUE_KAPPAS = ("cohenkappa", "cohenskappa")
 
 
-@dataclass(frozen=True)
-class Metric:
-    needs: Form
-    measure: Callable[[Rows], Measured]
-    of_table: Callable[[Array], Array] | None = None  # where the confusion counts are all it depends on
-    ordinal: bool = False
-    is_mean: bool = False  # of one term a row
-    has_influence: bool = True
-
-    def __call__(self, rows: Rows) -> Measured:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return self.measure(rows)
-
-    def negated(self) -> "Metric":
-        def measure(rows: Rows) -> Measured:
-            value, influence = self.measure(rows)
-            return -value, -influence
-
-        return replace(self, measure=measure)
-
-    def value(self, rows: Rows) -> float:
-        if self.of_table is None:
-            return self(rows)[0]
-        return float(self.of_table(kappa.observed(rows.truth, rows.label, len(rows.scale.labels))))
+def _metric(name: str, higher_is_better: bool, aliases: str) -> Metric:
+    return Metric(name, higher_is_better, aliases=tuple(aliases.split()), standard_name=name)
 
 
-def _from_table(value: Callable[[Array], Array], slope: Callable[[Array], Array], ordinal: bool = False) -> Metric:
-    """`slope` is the derivative of `value` by each cell's share of the rows."""
-
-    def measure(rows: Rows) -> Measured:
-        counts = kappa.observed(rows.truth, rows.label, len(rows.scale.labels))
-        shares = counts / len(rows)
-        slopes = np.where(counts > 0, slope(shares), 0.0)
-        return float(value(counts)), (slopes - (slopes * shares).sum())[rows.truth, rows.label]
-
-    return Metric("label", measure, value, ordinal)
-
-
-def _margins(table: Array) -> tuple[Array, Array, Array]:
-    """For each class: rows that are it, rows called it, and rows rightly called it."""
-    return table.sum(-1), table.sum(-2), table.diagonal(axis1=-2, axis2=-1)
+def _of_table(
+    name: str,
+    formula: TableFormula,
+    aliases: str,
+    bounds: tuple[float, float] = _SHARE,
+    tasks: tuple[TaskKind, ...] = WITH_CLASSES,
+) -> Metric:
+    entry = _metric(name, True, aliases)
+    return replace(
+        entry, formula=formula, of_table=formula.value, bounds=bounds, tasks=tasks, of_positive=tasks == BINARY
+    )
 
 
-def _mean_ratio(top: Array, bottom: Array) -> Array:
-    """The mean over the classes that occur."""
-    return np.asarray((top / np.where(bottom > 0, bottom, 1)).sum(-1) / (bottom > 0).sum(-1))
+def _kappa(name: str, aliases: str) -> Metric:
+    power = KAPPA_POWERS[name]
+    return _of_table(name, confusion.weighted_kappa(power), aliases, _CORRELATION, ORDERED if power else WITH_CLASSES)
 
 
-def _kappa_slope(shares: Array, power: int) -> Array:
-    true, called, _ = _margins(shares)
-    cost = kappa.weights(len(shares), power)
-    by_chance = np.add.outer(cost @ called, true @ cost)
-    return np.asarray(((1 - kappa.kappa(shares, power)) * by_chance - cost) / (true @ cost @ called))
+def _rates(name: str, rate: Rate, aliases: str = "") -> Iterator[Metric]:
+    yield _of_table(name, rate.averaged("positive"), aliases, tasks=BINARY)
+    yield _of_table(f"macro_{name}", rate.averaged("macro"), f"{name}macro")
+    yield _of_table(f"weighted_{name}", rate.averaged("weighted"), f"{name}weighted")
 
 
-def _accuracy(table: Array) -> Array:
-    true, _, right = _margins(table)
-    return np.asarray(right.sum(-1) / true.sum(-1))
+def _of_ranking(name: str, formula: Formula | None, aliases: str) -> Metric:
+    entry = _metric(name, True, aliases)
+    return replace(entry, needs="ranking", formula=formula, tasks=WITH_CLASSES, bounds=_SHARE, scale_free=True)
 
 
-def _balanced_accuracy(table: Array) -> Array:
-    true, _, right = _margins(table)
-    return _mean_ratio(right, true)
+def _loss(name: str, needs: Form, formula: Formula | None, aliases: str) -> Metric:
+    tasks = WITH_NUMBERS if needs == "score" else WITH_CLASSES
+    entry = _metric(name, False, aliases)
+    return replace(entry, needs=needs, formula=formula, tasks=tasks, bounds=(0.0, inf), is_mean=True)
 
 
-def _balanced_accuracy_slope(shares: Array) -> Array:
-    true, _, right = _margins(shares)
-    return np.asarray((np.eye(len(shares)) - (right / true)[:, None]) / true[:, None] / (true > 0).sum())
+def _of_numbers(name: str, formula: Formula, aliases: str, bounds: tuple[float, float]) -> Metric:
+    return replace(_metric(name, True, aliases), needs="score", formula=formula, tasks=WITH_NUMBERS, bounds=bounds)
 
 
-def _macro_f1(table: Array) -> Array:
-    true, called, right = _margins(table)
-    return _mean_ratio(2 * right, true + called)
-
-
-def _macro_f1_slope(shares: Array) -> Array:
-    true, called, right = _margins(shares)
-    dilution = 2 * right / (true + called) ** 2
-    return np.asarray((np.diag(2 / (true + called)) - np.add.outer(dilution, dilution)) / (true + called > 0).sum())
-
-
-def _mcc(table: Array) -> Array:
-    true, called, right = _margins(table.astype(float))
-    total = true.sum(-1)
-    true_spread, called_spread = total**2 - (true**2).sum(-1), total**2 - (called**2).sum(-1)
-    covariance = right.sum(-1) * total - (true * called).sum(-1)
-    # One class called every time scores 0, as in scikit-learn.
-    spread = np.where(true_spread > 0, true_spread, np.nan) * np.where(called_spread > 0, called_spread, 1)
-    return np.asarray(covariance / np.sqrt(spread))
-
-
-def _mcc_slope(shares: Array) -> Array:
-    true, called, _ = _margins(shares)
-    if np.count_nonzero(called) == 1:
-        return np.zeros_like(shares)
-    true_spread, called_spread = 1 - true @ true, 1 - called @ called
-    direct = (np.eye(len(shares)) - np.add.outer(called, true)) / np.sqrt(true_spread * called_spread)
-    return np.asarray(direct + _mcc(shares) * np.add.outer(true / true_spread, called / called_spread))
-
-
-def _mean(losses: Array) -> Measured:
-    mean = float(losses.mean())
-    losses -= mean
-    return mean, losses
-
-
-def _errors(rows: Rows) -> Floats:
-    return np.subtract(rows.score, rows.target, dtype=float)
-
-
-def _mse(rows: Rows) -> Measured:
-    return _mean(_errors(rows) ** 2)
-
-
-def _rmse(rows: Rows) -> Measured:
-    mse, influence = _mse(rows)
-    return mse**0.5, influence / (2 * mse**0.5 or 1)
-
-
-def _r2(rows: Rows) -> Measured:
-    mse, of_error = _mse(rows)
-    variance, of_variance = _mean((rows.target - rows.target.mean(dtype=float)) ** 2)
-    unexplained = mse / variance if np.ptp(rows.target) else float("nan")
-    return 1 - unexplained, (unexplained * of_variance - of_error) / variance
-
-
-def _log_loss(rows: Rows) -> Measured:
-    given = rows.probabilities[np.arange(len(rows)), rows.truth].astype(float)
-    return _mean(-np.log(np.maximum(given, np.finfo(float).eps)))
-
-
-def _brier(rows: Rows) -> Measured:
-    chances = rows.probabilities
-    squares = np.einsum("ij,ij->i", chances, chances, dtype=float) - 2 * chances[np.arange(len(rows)), rows.truth] + 1
-    return _mean(squares / 2 if chances.shape[1] == 2 else squares)  # scikit-learn's convention
-
-
-def _auc(rows: Rows) -> Measured:
-    """With more than two classes, the mean of each one against the rest."""
-    if len(rows.scale.labels) == 2:
-        return _binary_auc(rows.truth == 1, rows.probabilities[:, 1] if len(rows.probabilities) else rows.score)
-    present = np.flatnonzero(np.bincount(rows.truth))
-    total, influence = 0.0, np.zeros(len(rows))
-    for position in present:
-        value, part = _binary_auc(rows.truth == position, rows.probabilities[:, position])
-        total, influence = total + value, influence + part
-    return total / len(present), influence / len(present)
-
-
-def _binary_auc(positive: Array, scores: Array) -> Measured:
-    """The influences are DeLong's placement values."""
-    _, tie = np.unique(scores, return_inverse=True)
-    ups = np.bincount(tie, weights=positive)
-    downs = np.bincount(tie) - ups
-    beaten = (np.cumsum(downs) - downs / 2) / downs.sum()
-    beaten_by = 1 - (np.cumsum(ups) - ups / 2) / ups.sum()
-    auc = float((beaten * ups).sum() / ups.sum())
-    share = positive.mean()
-    return auc, np.where(positive, ((beaten - auc) / share)[tie], ((beaten_by - auc) / (1 - share))[tie])
-
-
-def _kappa(power: int) -> Metric:
-    return _from_table(partial(kappa.kappa, power=power), partial(_kappa_slope, power=power), ordinal=power > 0)
-
-
-METRICS = {
-    "kappa": _kappa(2),
-    "kappa_linear": _kappa(1),
-    "kappa_unweighted": _kappa(0),
-    "accuracy": _from_table(_accuracy, lambda shares: np.eye(len(shares))),
-    "balanced_accuracy": _from_table(_balanced_accuracy, _balanced_accuracy_slope),
-    "macro_f1": _from_table(_macro_f1, _macro_f1_slope),
-    "mcc": _from_table(_mcc, _mcc_slope),
-    "auc": Metric("ranking", _auc),
-    "log_loss": Metric("probabilities", _log_loss, is_mean=True),
-    "brier": Metric("probabilities", _brier, is_mean=True),
-    "mse": Metric("score", _mse, ordinal=True, is_mean=True),
-    "rmse": Metric("score", _rmse, ordinal=True),
-    "mae": Metric("score", lambda rows: _mean(np.abs(_errors(rows))), ordinal=True, is_mean=True),
-    "r2": Metric("score", _r2, ordinal=True),
+_ENTRIES = (
+    _kappa(
+        "kappa",
+        "qwk qwkappa wkappa quadratickappa kappaquadratic quadkappa weightedkappa "
+        "quadraticweightedkappa quadraticcohenkappa cohenkappaquadratic qwkkappa",
+    ),
+    _kappa("kappa_linear", "linearkappa lwk linearweightedkappa"),
+    _kappa("kappa_unweighted", " ".join(("unweightedkappa", *VAGUE_KAPPAS))),
+    _of_table("accuracy", confusion.ACCURACY, "acc f1micro microf1 precisionmicro recallmicro"),
+    _of_table("balanced_accuracy", confusion.RECALL.averaged("over true classes"), "balancedacc bacc"),
+    _of_table("mcc", confusion.MCC, "matthewscorrcoef", _CORRELATION),
+    *_rates("f1", confusion.F1),
+    *_rates("precision", confusion.PRECISION, "ppv"),
+    *_rates("recall", confusion.RECALL, "sensitivity tpr"),
+    *_rates("specificity", confusion.SPECIFICITY, "tnr"),
+    _of_ranking("auc", ranking.auc, "rocauc auroc aucroc rocaucovr"),
+    replace(_of_ranking("average_precision", ranking.average_precision, "prauc aucpr auprc"), of_positive=True),
+    replace(_of_ranking("recall_at_precision", None, ""), tasks=BINARY, of_positive=True, has_influence=False),
+    _loss(
+        "log_loss",
+        "probabilities",
+        probabilities.log_loss,
+        "crossentropy crossentropyloss celoss mlogloss multilogloss binarylogloss nll",
+    ),
+    _loss("brier", "probabilities", probabilities.brier, "brierloss"),
+    _loss("mse", "score", regression.mse, "meansquarederror mseloss"),
+    replace(_loss("rmse", "score", regression.rmse, "rootmeansquarederror"), is_mean=False),
+    _loss("mae", "score", regression.mae, "meanabsoluteerror maeloss"),
+    _loss("mape", "score", regression.mape, "meanabsolutepercentageerror"),
+    _loss("pinball", "score", None, "pinballloss meanpinballloss quantileloss"),
+    _of_numbers("r2", regression.r2, "r² rsquared", (-inf, 1.0)),
+    replace(_of_numbers("pearson", regression.pearson, "pearsonr pearsoncorrelation", _CORRELATION), scale_free=True),
+    replace(
+        _of_numbers("spearman", regression.spearman, "spearmanr spearmanrho spearmancorrelation", _CORRELATION),
+        scale_free=True,
+    ),
+    _metric("loss", False, ""),  # whichever loss the runs name, or their predictions suggest
+)
+METRICS = {metric.name: metric for metric in _ENTRIES}
+# These are computed only at a level, as in pinball_0.9.
+AT_A_LEVEL: dict[str, Callable[[float], Formula]] = {
+    "recall_at_precision": ranking.recall_at_precision,
+    "pinball": regression.pinball,
 }
-LOSSES = ("mse", "rmse", "mae", "log_loss", "brier")
+KAPPA, LOSS = METRICS["kappa"], METRICS["loss"]
+BY_TASK: dict[TaskKind, tuple[Metric, ...]] = {
+    "ordinal": (KAPPA, LOSS),
+    "binary": (METRICS["auc"], KAPPA, LOSS),
+    "classes": (METRICS["accuracy"], METRICS["macro_f1"], METRICS["log_loss"]),
+    "regression": (METRICS["rmse"], METRICS["mae"]),
+}

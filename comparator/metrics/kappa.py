@@ -7,10 +7,10 @@ import numpy as np
 from comparator.arrays import Array, Floats
 
 
-def observed(truth: Array, predicted: Array, classes: int) -> Array:
+def observed(truth: Array, predicted: Array, classes: int, weight: Array | None = None) -> Array:
     """O: rows by true class and predicted class, both given as positions on the label scale."""
     cells = truth.astype(np.intp) * classes + predicted
-    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    return np.bincount(cells, weight, minlength=classes**2).reshape(classes, classes)
 
 
 @lru_cache(maxsize=8)

@@ -1,42 +1,24 @@
 """What a metric's name means, however it is spelt."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from comparator.errors import InputError
-from comparator.metrics.own import OwnMetric
+from comparator.metrics.catalogue import AT_A_LEVEL, LOSS, METRICS, VAGUE_KAPPAS
+from comparator.metrics.metric import Metric
 
-_HIGHER = {
-    "kappa": "qwk qwkappa wkappa quadratickappa kappaquadratic quadkappa weightedkappa cohenkappa "
-    "cohenskappa quadraticweightedkappa quadraticcohenkappa cohenkappaquadratic qwkkappa",
-    "kappa_linear": "linearkappa lwk linearweightedkappa",
-    "kappa_unweighted": "unweightedkappa",
-    "accuracy": "acc",
-    "balanced_accuracy": "balancedacc bacc",
-    "macro_f1": "f1macro",
-    "mcc": "matthewscorrcoef",
-    "auc": "rocauc auroc aucroc",
-    "r2": "r² rsquared",
-}
-_LOWER = {
-    "loss": "",
-    "log_loss": "crossentropy crossentropyloss celoss nll mlogloss multilogloss binarylogloss",
-    "brier": "brierloss",
-    "mse": "meansquarederror mseloss",
-    "rmse": "rootmeansquarederror",
-    "mae": "meanabsoluteerror maeloss",
-}
 _SPELLINGS = {
-    spelling: name
-    for name, others in (_HIGHER | _LOWER).items()
-    for spelling in (name.replace("_", ""), *others.split())
+    spelling: name for name, metric in METRICS.items() for spelling in (name.replace("_", ""), *metric.aliases)
 }
 VALIDATION = {"val", "valid", "validation", "test", "eval", "dev", "oof", "holdout"}
 TRAINING = {"train", "training", "tr", "trn"}
 SUMMARIES = {"mean", "avg", "average", "averaged", "overall", "summary"}
 _FILLER = VALIDATION | {"cv", "fold", "folds", "kfold", "per", "best", "final", "score", "scores"}
 _FILLER |= {"metric", "metrics", "neg", "epoch"}
+_WITH_LEVEL = re.compile(r"(?s)(.{1,200}?)(?:0?\.([0-9]{1,9})|(?<![0-9.])([1-9][0-9])%?)\)?")
+_WITH_DIRECTION = re.compile(r"(?is)(.+):(max|min)")
 
 
 @lru_cache(maxsize=4096)
@@ -45,47 +27,78 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+def _bare(name: str) -> str:
+    return "".join(word for word in words(name) if word not in _FILLER) or "".join(words(name)) or name
+
+
 @lru_cache(maxsize=4096)
+def built_in(name: str) -> Metric | None:
+    """The catalogue's metric of this name, under its standard name and with no sign."""
+    if standard := _SPELLINGS.get(_bare(name)):
+        metric = METRICS[standard]
+        return None if says_negated(name) and not metric.is_loss else metric  # precision_neg is of a class
+    found = _WITH_LEVEL.fullmatch(name)
+    family = _SPELLINGS.get(_bare(found[1])) if found else None
+    if not found or family not in AT_A_LEVEL or not (level := float(f"0.{found[2] or found[3]}")):
+        return None
+    standard = f"{family}_{level:g}"
+    return replace(METRICS[family], name=standard, standard_name=standard, formula=AT_A_LEVEL[family](level))
+
+
 def stem(name: str) -> str:
     """The name without separators or words such as `val`, in its standard spelling if it has one."""
-    bare = "".join(word for word in words(name) if word not in _FILLER) or "".join(words(name)) or name
-    return _SPELLINGS.get(bare, bare)
+    metric = built_in(name)
+    return metric.name if metric else "".join(words(name)) if says_negated(name) else _bare(name)
 
 
 def is_metric(name: str) -> bool:
-    return stem(name) in _HIGHER or stem(name) in _LOWER
+    return built_in(name) is not None
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """A metric to compare."""
+def says_negated(name: str) -> bool:
+    return "neg" in words(name)
 
-    name: str
-    higher_is_better: bool
-    required: bool = True  # the defaults are compared only if they are there
-    own: OwnMetric | None = None
 
-    @staticmethod
-    def parse(text: str | OwnMetric) -> "Wanted":
-        if isinstance(text, OwnMetric):
-            return Wanted(text.name, text.higher_is_better, own=text)
-        if not isinstance(text, str):
-            raise InputError("A metric is a name, or comparator.OwnMetric(name, function, higher_is_better).")
-        name = Wanted.name_of(text)
-        if name != text.strip():
-            return Wanted(name, text.strip().lower().endswith("max"))
-        if not is_metric(name):
+def is_vague_kappa(name: str) -> bool:
+    return _bare(name) in VAGUE_KAPPAS
+
+
+def split_direction(text: str) -> tuple[str, bool | None]:
+    """`lift:max` is lift, and higher is better."""
+    found = _WITH_DIRECTION.fullmatch(text.strip())
+    return (found[1], found[2].lower() == "max") if found else (text.strip(), None)
+
+
+def metric_named(text: str) -> Metric:
+    name, higher_is_better = split_direction(text)
+    metric = built_in(name)
+    if metric is None:
+        if higher_is_better is None:
             raise InputError(
-                f"It is not known whether a higher '{name}' is better. Use --metric {name}:max or {name}:min."
+                f"'{name}' is not a built-in metric, so it is not known whether higher is better. If it was logged, "
+                f"write {name}:max or {name}:min. Predictions give: {', '.join(METRICS)}."
             )
-        return Wanted(name, stem(name) in _HIGHER or "neg" in words(name))
+        return Metric(name, higher_is_better, direction_stated=True)
+    metric = replace(metric, name=name, direction_stated=higher_is_better is not None)
+    if metric.standard_name == LOSS.name and higher_is_better and not says_negated(name):
+        return Metric(name, True, direction_stated=True)  # it could be anything, so it is taken as logged
+    if metric.is_loss and (says_negated(name) or higher_is_better):
+        metric = metric.negated()
+    if higher_is_better is False and metric.higher_is_better:
+        raise InputError(f"A higher {name} is better. Leave out :min, or give another metric its own name.")
+    return metric
 
-    @staticmethod
-    def name_of(text: str) -> str:
-        return re.sub(r"(?is)(?<=.):(max|min)\Z", "", text.strip())
 
-    def __str__(self) -> str:
-        return f"{self.name}:{'max' if self.higher_is_better else 'min'}"
+def measure_alike(first: Metric, second: Metric) -> bool:
+    """Whether they are one quantity of the same rows, whatever their spelling and sign."""
+    if not (first.standard_name and second.standard_name):
+        return first.name.casefold() == second.name.casefold()
+    qualifiers = [VALIDATION.intersection(words(metric.name)) for metric in (first, second)]
+    return first.standard_name == second.standard_name and (qualifiers[0] == qualifiers[1] or not all(qualifiers))
 
 
-DEFAULT_METRICS = (Wanted("kappa", True, required=False), Wanted("loss", False, required=False))
+def find_among(metric: Metric, others: Sequence[Metric]) -> Metric | None:
+    """The one of this name or, failing that, the same one under another spelling."""
+    namesakes = [other for other in others if other.name == metric.name]
+    alike = [other for other in others if measure_alike(metric, other) and metric.sign == other.sign]
+    return next(iter(namesakes or alike), None)

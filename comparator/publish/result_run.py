@@ -14,8 +14,10 @@ from comparator import names
 from comparator.errors import InputError, StoreError
 from comparator.evidence.side import Side
 from comparator.publish.folder import write_files
+from comparator.publish.marks import figures_of, tags_of
 from comparator.report.markdown import to_description
-from comparator.results.stored import Result
+from comparator.report.render import page_of
+from comparator.results.document import Result
 from comparator.store import Store
 from comparator.text import printable
 
@@ -34,7 +36,7 @@ class Logged:
 
 def log_result(result: Result, store: Store) -> Logged:
     """The name and tags that mark a result come last, so a run that breaks off never looks like one."""
-    files, page = result.files, result.page()
+    files, page = result.files, page_of(result)
     run = _project_run(store) or store.client.create_run(
         _experiment(result.sides(), store), tags={names.SOURCE_TAG: names.SOURCE}, run_name=_UNFINISHED
     )
@@ -42,7 +44,7 @@ def log_result(result: Result, store: Store) -> Logged:
     report = f"#/experiments/{experiment_id}/runs/{run_id}/artifacts/{names.REPORT_FILE}"
     picture = next((f"get-artifact?path={path}&run_uuid={run_id}" for path in files if path.endswith(".png")), None)
     marks = {
-        **result.tags(),
+        **tags_of(result),
         names.RESULT_TAG: result.json_file,
         names.DESCRIPTION_TAG: to_description(page, report, picture),
         names.RUN_NAME_TAG: printable(page.title)[:200],
@@ -53,7 +55,7 @@ def log_result(result: Result, store: Store) -> Logged:
             write_files(files, Path(folder))
             store.artifacts(run).log_artifacts(folder)
         marked = True
-        store.log(run_id, metrics=[(key, x, 0) for key, x in result.figures().items() if x is not None], tags=marks)
+        store.log(run_id, metrics=[(key, x, 0) for key, x in figures_of(result).items() if x is not None], tags=marks)
         store.end_run(run_id, "FINISHED")
     except BaseException as error:
         _abandon(run_id, marks if marked else {}, store)

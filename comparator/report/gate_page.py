@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from comparator.report.page import Grid, Page, decimals, figure, interval
-from comparator.results.verdict import Admission, Check, Gate
+from comparator.results.gate import Admission, Check, Gate
 from comparator.text import listing
 
 _TONES = {"passed": "better", "failed": "worse", "undecided": "inconclusive"}
@@ -13,7 +13,7 @@ def figures(check: Check) -> list[str]:
     if check.estimate is None:
         return ["", ""]
     places = decimals(check.estimate.low, check.estimate.high)
-    sign = "" if " at least " in check.rule or " at most " in check.rule else "+"
+    sign = "" if check.judges == "level" else "+"
     return [figure(check.estimate.value, places, sign), interval(check.estimate, places, sign)]
 
 
@@ -29,7 +29,7 @@ def with_gate(page: Page, gate: Gate) -> Page:
         tone=_TONES[gate.status],
         summary=why + page.summary,
         title=page.title.replace(": ", f", gate {gate.status}: ", 1),
-        grids=[rules] * bool(rows) + page.grids,
+        grids=[rules, *page.grids] if rows else page.grids,
     )
 
 

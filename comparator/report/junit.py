@@ -3,7 +3,7 @@
 from xml.etree import ElementTree as xml
 
 from comparator.report.gate_page import figures
-from comparator.results.verdict import Gate
+from comparator.results.gate import Gate
 from comparator.text import printable
 
 

@@ -15,7 +15,11 @@ def escape(text: str) -> str:
 
 
 def to_markdown(page: Page) -> str:
-    blocks = [f"### {_answer(page)}", escape(page.basis), *(_table(grid) for grid in page.grids if grid.brief)]
+    blocks = [
+        f"### {_answer(page)}",
+        escape(f"{page.basis} {page.reading}".strip()),
+        *(_table(grid) for grid in page.grids if grid.brief),
+    ]
     if page.findings:
         blocks.append(
             "\n".join(f"- **{each.code}**: {escape(f'{each.message} {each.remedy}')}" for each in page.findings)

@@ -6,19 +6,19 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from comparator.arrays import Array
-from comparator.decide.breakdown import Matrices
 from comparator.metrics import kappa
 from comparator.report.canvas import COLOURS, INK, canvas, heading, panel, plain
+from comparator.results.breakdown import Matrices
 
 _SIDE = 1.55
 _ROW = 2.3
 
 
 def kappa_matrices(table: Array, labels: Sequence[object]) -> Figure:
-    figure = canvas(_ROW)
-    _heat_map(figure, 0, "O: observed", table, labels)
+    figure, style = canvas(_ROW), f"{{:{count_style(table.max())}}}"
+    _heat_map(figure, 0, "O: observed", table, labels, style)
     _heat_map(figure, 1, "W: weights", kappa.weights(len(labels)), labels, "{:.2f}", "Greys")
-    _heat_map(figure, 2, "E: expected by chance", kappa.expected(table), labels)
+    _heat_map(figure, 2, "E: expected by chance", kappa.expected(table), labels, style)
     return figure
 
 
@@ -26,12 +26,13 @@ def compared_matrices(matrices: Matrices) -> Figure:
     before, after, labels = np.array(matrices.baseline), np.array(matrices.candidate), matrices.labels
     figure = canvas(_ROW * (1 if matrices.kappa_power is None else 2))
     top = max(before.max(), after.max())
-    _heat_map(figure, 0, "O: baseline", before, labels, top=top)
-    _heat_map(figure, 1, "O: candidate", after, labels, top=top)
-    _heat_map(figure, 2, "Change in O", after - before, labels, "{:+.0f}", "PuOr")
+    digits = count_style(top)
+    _heat_map(figure, 0, "O: baseline", before, labels, f"{{:{digits}}}", top=top)
+    _heat_map(figure, 1, "O: candidate", after, labels, f"{{:{digits}}}", top=top)
+    _heat_map(figure, 2, "Change in O", after - before, labels, f"{{:+{digits}}}", "PuOr")
     if matrices.kappa_power is not None:
-        _heat_map(figure, 3, "E: baseline", kappa.expected(before), labels, top=top)
-        _heat_map(figure, 4, "E: candidate", kappa.expected(after), labels, top=top)
+        _heat_map(figure, 3, "E: baseline", kappa.expected(before), labels, f"{{:{digits}}}", top=top)
+        _heat_map(figure, 4, "E: candidate", kappa.expected(after), labels, f"{{:{digits}}}", top=top)
         _heat_map(figure, 5, "W: weights", kappa.weights(len(labels), matrices.kappa_power), labels, "{:.2f}", "Greys")
     return figure
 
@@ -48,6 +49,11 @@ def kappa_change(change: Array, labels: Sequence[str]) -> Figure:
     axes.set_xlabel("kappa lost (-) or won (+)", size=8, labelpad=1)
     heading(axes, "By true class", 0.5, 9)
     return figure
+
+
+def count_style(largest: float) -> str:
+    """Counts of rows are whole, but weights may all be small."""
+    return ".0f" if largest >= 10 or float(largest).is_integer() else ".2g"
 
 
 def _ticks(labels: Sequence[object]) -> tuple[range, list[str]]:

@@ -37,6 +37,7 @@ class Page:
     command: str | None = None
     title: str = ""
     links: dict[str, str] = field(default_factory=dict)
+    reading: str = ""  # the task, and whatever was guessed
 
 
 def decimals(*values: float | None) -> int:

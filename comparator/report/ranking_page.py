@@ -1,6 +1,9 @@
 """A ranking as a page."""
 
+from typing import Any
+
 from comparator.report.page import Grid, Page, decimals, figure, interval, percent
+from comparator.report.reading import reading_line
 from comparator.report.verdict_page import with_arrow
 from comparator.results.ranking import Entry, Ranking
 from comparator.text import listing
@@ -12,7 +15,7 @@ def ranking_page(ranking: Ranking) -> Page:
     level, runs = percent(ranking.confidence), ranking.runs
     contenders = sum(run.contender for run in runs)
     whole = leaderboard(ranking)
-    more = f" The HTML report and the JSON list all {len(runs):,} runs." * (len(runs) > BRIEF)
+    more = f" The HTML report and the JSON list all {len(runs):,} runs." if len(runs) > BRIEF else ""
     note = f"The contenders include the best run with {level} confidence.{more}"
     skipped = [[each.name, each.reason] for each in ranking.skipped]
     parameters = [[key, _values(values)] for key, values in ranking.parameters.items()]
@@ -24,7 +27,7 @@ def ranking_page(ranking: Ranking) -> Page:
             ["run", "reason"],
             skipped[:BRIEF],
             (0, 1),
-            f"And {len(skipped) - BRIEF:,} more, in the report." * (len(skipped) > BRIEF),
+            f"And {len(skipped) - BRIEF:,} more, in the report." if len(skipped) > BRIEF else "",
         ),
         Grid(
             "Parameters that differ among the contenders",
@@ -41,6 +44,7 @@ def ranking_page(ranking: Ranking) -> Page:
         tone="better" if contenders == 1 else "equivalent",
         summary=ranking.summary,
         basis=f"Judged on {ranking.design}, at {level} for all runs together.",
+        reading=reading_line(ranking.task, ranking.guesses),
         grids=[grid for grid in grids if grid.rows],
         findings=ranking.findings,
         command=ranking.command,
@@ -79,6 +83,18 @@ def leaderboard(ranking: Ranking) -> Grid:
     return Grid("Leaderboard", header, rows, words=(1, 6))
 
 
+def leaderboard_table(ranking: Ranking) -> dict[str, list[Any]]:
+    """As `mlflow.log_table` would write it, which the UI shows as a table."""
+    rows = []
+    for run in ranking.runs:
+        row = {"run": run.name, "contender": "yes" if run.contender else "no"}
+        score = {"score": run.score.value, "low": run.score.low, "high": run.score.high}
+        distance = {"from leader": run.distance.value if run.distance else 0.0}
+        change = {"change": run.change and run.change.value, "outcome": run.outcome} if ranking.against else {}
+        rows.append({**row, **score, **distance, **change, "run ID": run.run_id})
+    return {"columns": list(rows[0]), "data": [list(row.values()) for row in rows]}
+
+
 def _against(ranking: Ranking) -> Grid:
     places = _places(ranking)
     judged: list[Entry] = sorted(ranking.runs, key=lambda run: run.outcome != "better")
@@ -88,7 +104,7 @@ def _against(ranking: Ranking) -> Grid:
         if r.change
     ]
     title = f"Against {ranking.against.name}" if ranking.against else ""
-    note = f"The other {len(rows) - BRIEF:,} runs are in --format json." * (len(rows) > BRIEF)
+    note = f"The other {len(rows) - BRIEF:,} runs are in --format json." if len(rows) > BRIEF else ""
     return Grid(title, ["run", "change", "interval", "outcome"], rows[:BRIEF], (0, 3), note)
 
 

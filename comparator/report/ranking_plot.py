@@ -44,7 +44,7 @@ def ranking_plot(ranking: Ranking) -> Plot:
     ):
         axes.tick_params(labeltop=len(runs) > 20, top=len(runs) > 20)
         heading(axes, title, 0.5, 9, lift=21 if len(runs) > 20 else 4)
-    first = f" The first {MOST} runs are drawn." * (len(ranking.runs) > MOST)
+    first = f" The first {MOST} runs are drawn." if len(ranking.runs) > MOST else ""
     return Plot("ranking", f"Left: each run's score, filled if it could be the best. {right}{first}", to_png(figure))
 
 

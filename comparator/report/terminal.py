@@ -13,7 +13,8 @@ _COLOURS = {"better": "green", "worse": "red", "equivalent": "blue", "inconclusi
 def to_text(page: Page) -> str:
     """Styled text. `click.echo` removes the styles where no terminal reads them."""
     status = click.style(page.status, fg=_COLOURS.get(page.tone), bold=True)
-    blocks = [f"{status}  {printable(page.summary)}\n{printable(page.basis)}"]
+    lines = [f"{status}  {printable(page.summary)}", printable(page.basis), printable(page.reading)]
+    blocks = ["\n".join(filter(None, lines))]
     blocks += [_table(grid) for grid in page.grids if grid.brief]
     if page.findings:
         blocks.append("\n".join(f"- {printable(f'{each.message} {each.remedy}')}" for each in page.findings))

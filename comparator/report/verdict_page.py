@@ -3,6 +3,7 @@
 from comparator.evidence.side import Side
 from comparator.report.gate_page import with_gate
 from comparator.report.page import UNKNOWN, Grid, Page, decimals, figure, interval, p_value, percent
+from comparator.report.reading import reading_line
 from comparator.results.comparison import Comparison
 from comparator.results.verdict import Verdict
 
@@ -31,6 +32,7 @@ def verdict_page(verdict: Verdict) -> Page:
         tone=verdict.outcome,
         summary=verdict.summary,
         basis=f"Judged on {verdict.design}, by the {verdict.rule} rule at {level}{margin}.",
+        reading=reading_line(verdict.task, verdict.guesses),
         grids=[grid for grid in grids if grid.rows],
         findings=verdict.findings,
         command=verdict.command,
@@ -73,7 +75,7 @@ def _changes(verdict: Verdict) -> Grid:
             figure(metric.candidate.value, _places(metric)),
             figure(metric.difference.value, _places(metric), "+"),
             interval(metric.difference, _places(metric), "+"),
-            UNKNOWN if metric.wins is None else f"{metric.wins}/{verdict.design.folds * verdict.design.repeats}",
+            UNKNOWN if metric.wins is None else f"{metric.wins}/{verdict.design.count}",
             metric.outcome,
         ]
         for name, metric in verdict.metrics.items()

@@ -6,8 +6,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
-from comparator.report.matrices import compared_matrices, kappa_change
 from comparator.report.page import Plot, p_value, percent
+from comparator.report.task_plots import task_plots
 from comparator.results.comparison import Chance, Comparison, OverFolds
 from comparator.results.verdict import Verdict
 from comparator.stats.spread import Estimate
@@ -25,16 +25,7 @@ def verdict_plots(verdict: Verdict) -> list[Plot]:
     if verdict.primary.chance and verdict.primary.difference.value is not None:
         caption = f"Changes that swapping the models at random would give ({verdict.primary.chance.method})."
         plots.append(Plot("permutation", caption, to_png(_chance(verdict, verdict.primary.chance))))
-    if matrices := verdict.matrices:
-        caption = "Rows by true and predicted class (O)"
-        caption += "." if matrices.kappa_power is None else ", what chance would give (E), and each error's cost (W)."
-        plots.append(Plot("matrices", caption, to_png(compared_matrices(matrices))))
-        if matrices.kappa_change:
-            figure = kappa_change(np.array(matrices.kappa_change), matrices.labels)
-            plots.append(
-                Plot("kappa_change", "Where the kappa was won or lost. The parts sum to the change.", to_png(figure))
-            )
-    return plots
+    return [*plots, *task_plots(verdict)]
 
 
 def draw_interval(axes: Axes, estimate: Estimate, height: float, colour: str, size: float = 8) -> None:

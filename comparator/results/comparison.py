@@ -1,11 +1,11 @@
 """The result for one metric."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from comparator.stats.exact import Permutation
+from comparator.stats.method import EvidenceKind
 from comparator.stats.spread import Estimate, Outcome
 
 _BINS = 41
@@ -56,7 +56,7 @@ class Comparison:
 
     higher_is_better: bool
     outcome: Outcome
-    evidence: Literal["folds", "rows"]
+    evidence: EvidenceKind
     baseline: Estimate
     candidate: Estimate
     difference: Estimate

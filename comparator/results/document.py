@@ -1,23 +1,68 @@
-"""The base of whatever is stored as JSON."""
+"""What every stored result can do. Drawing it is the job of `report`, which is imported only when needed."""
 
-from dataclasses import fields, is_dataclass
-from typing import Any
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
+from types import ModuleType
+from typing import Any, Literal
+
+from comparator.evidence.side import Side
+
+SCHEMA_VERSION = 2
 
 
-class Document:
-    """A result that is stored as JSON."""
-
+@dataclass(frozen=True)
+class Result(ABC):
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
 
+    kind: str = field(kw_only=True)
+    schema_version: Literal[2] = field(default=2, kw_only=True)
+
+    @abstractmethod
+    def sides(self) -> list[Side]:
+        """What was judged. The result's run goes to the experiment of the first that has one."""
+
+    @property
+    def in_mlflow(self) -> bool:
+        return any(side.experiment_id or side.model_name for side in self.sides())
+
+    @property
+    def json_file(self) -> str:
+        return f"{self.kind}.json"
+
     def to_dict(self) -> dict[str, Any]:
-        return dict(_plain(self))
+        return dict(as_json_data(self))
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
+
+    def to_markdown(self) -> str:
+        return str(_render().as_markdown(self))
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """Every artifact by its path."""
+        return dict(_render().as_files(self))
+
+    def __str__(self) -> str:
+        return str(_render().as_plain_text(self))
+
+    def _repr_html_(self) -> str:
+        return str(_render().as_html_fragment(self))
 
 
-def _plain(value: Any) -> Any:
+def _render() -> ModuleType:
+    from comparator.report import render
+
+    return render
+
+
+def as_json_data(value: Any) -> Any:
     if isinstance(value, float | int | str | None):
         return value
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        return {each.name: as_json_data(getattr(value, each.name)) for each in fields(value)}
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value]
+        return {key: as_json_data(item) for key, item in value.items()}
+    return [as_json_data(item) for item in value]

@@ -1,12 +1,13 @@
 """A ranking: everything that its reports need, and the shape of ranking.json."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from comparator.evidence.findings import Finding
+from comparator.evidence.guesses import Guess
 from comparator.evidence.side import Side
-from comparator.results.document import Document
-from comparator.results.verdict import Study
+from comparator.results.document import Result
+from comparator.results.study import Study, TaskRead
 from comparator.stats.spread import Estimate, Outcome
 
 
@@ -30,19 +31,25 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class Ranking(Document):
+class Ranking(Result):
     """Which runs could be the best. Distances and changes have intervals that hold for all runs together."""
 
-    schema_version: Literal[1]
+    kind: Literal["ranking"] = field(default="ranking", kw_only=True)
     summary: str
     metric: str
     higher_is_better: bool
     confidence: float
     margin: float
+    task: TaskRead | None
     design: Study
+    guesses: tuple[Guess, ...]
     against: Side | None
     runs: tuple[Entry, ...]  # best first
     skipped: tuple[Skipped, ...]
     parameters: dict[str, dict[str, str | None]]  # those that differ among the contenders: values by run
     findings: tuple[Finding, ...]
     command: str | None = None
+
+    def sides(self) -> list[Side]:
+        own = [Side(run.name, experiment_id=run.experiment_id) for run in self.runs]
+        return [*own, self.against] if self.against else own

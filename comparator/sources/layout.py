@@ -1,17 +1,20 @@
 """A way in which a source holds fold scores, and the choice of the wanted metrics from it."""
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from comparator.errors import InputError
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.fold_scores import Fold, arrange
-from comparator.evidence.side import Evidence, Side
-from comparator.metrics.catalogue import LOSSES
-from comparator.metrics.names import TRAINING, VALIDATION, Wanted, stem, words
+from comparator.evidence.side import Evidence, Logged, Side
+from comparator.evidence.wanted import USUAL
+from comparator.metrics.catalogue import BY_TASK, KAPPA, LOSS
+from comparator.metrics.metric import Metric
+from comparator.metrics.names import TRAINING, VALIDATION, built_in, is_vague_kappa, says_negated, stem, words
+from comparator.options import Options
 from comparator.sources.fold_names import squash
-from comparator.sources.request import Request
+from comparator.sources.records import Recorded
 from comparator.text import listing
 
 Scores = list[tuple[Fold, float]]
@@ -23,7 +26,7 @@ class Layout:
     keys: list[str]
     load: Callable[[list[str]], dict[str, Scores]]  # fetches only the keys that are chosen
     scorers: dict[str, str] = field(default_factory=dict)  # the scikit-learn scorer behind a key
-    exact: bool = False  # our own helpers wrote it, so a key means what it says
+    recorded: Recorded | None = None  # where our own helpers wrote it, so that a key means what it says
     parameters: dict[str, str] = field(default_factory=dict)
     passed_over: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
@@ -33,71 +36,106 @@ class Layout:
         self.passed_over.append(message)
         self.findings.append(finding("passed-over", message))
 
-    def candidates(self, metric: Wanted, request: Request) -> list[str]:
-        for column in request.columns.get(metric.name, ()):
-            if named := [key for key in self.keys if squash(key) == squash(column)]:
-                return [column] if column in named else named
-        target = stem(metric.name)
-        if metric.name in self.keys and (self.exact or target != metric.name):
+    def candidates(self, metric: Metric, options: Options) -> list[str]:
+        if named := _named_keys(self.keys, metric, options):
+            return named
+        if metric.name in self.keys and (self.recorded or stem(metric.name) != metric.name):
             return [metric.name]
-        qualifiers = VALIDATION.intersection(words(metric.name))
-        keys = [key for key in self.keys if qualifiers.issubset(words(key))]
-        found = [key for key in keys if target in (stem(key), stem(self.scorers.get(key, key)))]
-        if target == "loss" and not found:
-            found = [key for key in keys if _is_loss(self.scorers.get(key, key))]
-        # As Keras names them, a bare `loss` beside `val_loss` is the training loss.
-        if target == "loss" and any(VALIDATION.intersection(words(key)) for key in found):
-            found = [key for key in found if words(key) != ("loss",)]
+        if self.recorded and self.recorded.tracked:  # whose keys may be the user's own words
+            return [key for key in self.keys if key == metric.standard_name or squash(key) == squash(metric.name)]
+        return keys_that_could_be(metric, self.keys, self.scorers)
+
+
+def sought(options: Options) -> tuple[Metric, ...]:
+    """The metrics by which a layout is recognised."""
+    return options.metrics or USUAL
+
+
+def _named_keys(keys: Sequence[str], metric: Metric, options: Options) -> list[str]:
+    for column in options.columns.get(metric.name, ()):
+        if named := [key for key in keys if squash(key) == squash(column)]:
+            return [column] if column in named else named
+    return []
+
+
+def keys_that_could_be(metric: Metric, keys: Sequence[str], scorers: dict[str, str]) -> list[str]:
+    target, qualifiers = stem(metric.name), VALIDATION.intersection(words(metric.name))
+    keys = [key for key in keys if qualifiers.issubset(words(key))]
+    found = [key for key in keys if target in (stem(key), stem(scorers.get(key, key)))]
+    if target == KAPPA.name:
+        return found or [key for key in keys if is_vague_kappa(scorers.get(key, key))]
+    if target != LOSS.name:
         return found
+    found = found or [key for key in keys if _is_loss(scorers.get(key, key))]
+    # As Keras names them, a bare `loss` beside `val_loss` is the training loss.
+    validated = any(VALIDATION.intersection(words(key)) for key in found)
+    return [key for key in found if not (validated and words(key) == ("loss",))]
 
 
-def read_layout(layout: Layout, side: Side, request: Request) -> Evidence:
-    chosen = _choose(layout, side.name, request)
+def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
+    chosen = _choose(layout, side.name, options)
     loaded = layout.load(list(dict.fromkeys(chosen.values())))
-    scores = {}
-    loss = side.loss
+    logged, loss = [], side.loss
     for metric, key in chosen.items():
         meaning = layout.scorers.get(key, key)
-        negated = _sign_differs(metric, key, layout, loaded[key], side.loss)
-        values = [(fold, -value if negated else value) for fold, value in loaded[key]]
-        scores[metric.name] = arrange(f"{side.name}'s {key}", values, request.design)
-        if stem(metric.name) == "loss" and stem(meaning) in LOSSES:
+        told = (layout.recorded and layout.recorded.tracked) or _named_keys([key], metric, options)
+        logged.append(
+            Logged(
+                metric,
+                arrange(f"{side.name}'s {key}", loaded[key], options.design),
+                says_negated=says_negated(meaning),
+                by_scikit_learn=key in layout.scorers or "fit_time" in layout.keys,
+                vague_key=key if is_vague_kappa(meaning) and not told else None,
+            )
+        )
+        if metric.standard_name == LOSS.name and _names_a_loss(meaning):
             loss = stem(meaning)
     unused = [key for key in layout.keys if key not in chosen.values()]
     keys = {metric.name: key for metric, key in chosen.items()}
     return Evidence(
         side=replace(side, layout=layout.description, keys=keys, loss=loss),
-        scores=scores,
+        logged=tuple(logged),
         available=tuple(layout.keys),
         parameters=layout.parameters,
         passed_over=(*layout.passed_over, *_reasons(unused)),
-        findings=tuple(replace(f, message=f"{side.name}: {f.message}") for f in layout.findings),
+        findings=tuple(replace(each, message=f"{side.name}: {each.message}") for each in layout.findings),
     )
 
 
-def _choose(layout: Layout, name: str, request: Request) -> dict[Wanted, str]:
-    chosen = {}
-    for metric in request.metrics:
-        keys = layout.candidates(metric, request)
+def _choose(layout: Layout, name: str, options: Options) -> dict[Metric, str]:
+    """The key of each metric that is wanted or, with none named, that could turn out to be."""
+    recorded = layout.recorded
+    first = options.metrics or (recorded.chosen if recorded and (recorded.chosen or recorded.tracked) else USUAL)
+    chosen: dict[Metric, str] = {}
+    for metric in (*first, *options.ruled):
+        keys = layout.candidates(metric, options)
         if len(keys) > 1:
             flags = " or ".join(f"--column {shlex.quote(f'{metric.name}={key}')}" for key in keys[:12])
             raise InputError(f"In {name}, {metric.name} could be any of {listing(keys)}. Choose with {flags}.")
-        if keys:
+        if keys and metric.name not in (other.name for other in chosen):
+            chosen[metric] = keys[0]
+        if chosen and options.deciding_only and not recorded:
+            return chosen
+    if options.metrics:
+        return chosen
+
+    others = [*BY_TASK[options.task]] if options.task else []
+    if recorded or not any(metric in USUAL for metric in chosen):
+        others += [*USUAL, *filter(None, (built_in(layout.scorers.get(key, key)) for key in layout.keys))]
+    for metric in others:
+        keys = layout.candidates(metric, options)
+        if len(keys) == 1 and metric.standard_name not in (other.standard_name for other in chosen):
             chosen[metric] = keys[0]
     return chosen
 
 
-def _sign_differs(metric: Wanted, key: str, layout: Layout, scores: Scores, loss: str | None) -> bool:
-    """scikit-learn negates losses, so that higher is always better; a search's own scorers do so unannounced."""
-    negated = "neg" in words(layout.scorers.get(key, key))
-    if metric.higher_is_better:
-        return "neg" in words(metric.name) and not negated
-    never_negative = key in layout.scorers or stem(key) in LOSSES or loss in LOSSES
-    return negated or (never_negative and not any(value > 0 for _, value in scores))
+def _names_a_loss(name: str) -> bool:
+    metric = built_in(name)
+    return metric is not None and metric.is_loss and metric != LOSS
 
 
 def _is_loss(name: str) -> bool:
-    return stem(name) == "log_loss" or (stem(name) in LOSSES and bool({"neg", "loss"} & set(words(name))))
+    return _names_a_loss(name) and (stem(name) == "log_loss" or bool({"neg", "loss"} & set(words(name))))
 
 
 def _reasons(keys: Iterable[str]) -> list[str]:

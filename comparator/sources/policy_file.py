@@ -11,7 +11,7 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from comparator.errors import InputError
-from comparator.policy import Policy, PolicyRule
+from comparator.policy import VERSION, Policy, PolicyRule
 from comparator.text import listing
 
 MAX_BYTES = 1_000_000
@@ -41,7 +41,7 @@ def read_policy(source: str | os.PathLike[str] | Mapping[str, Any]) -> Policy:
     data = dict(source) if isinstance(source, Mapping) else _load(Path(source), name)
     if not isinstance(data, dict):
         raise InputError(f"{name} is empty, or not a mapping of keys. Begin it with, say: rules:")
-    if isinstance(data.get("version"), int) and data["version"] > 1:
+    if isinstance(data.get("version"), int) and data["version"] > VERSION:
         raise InputError(f"{name} has version {data['version']}, from a newer comparator. Upgrade comparator.")
     try:
         return TypeAdapter(Policy).validate_json(json.dumps(data, default=str), strict=True)

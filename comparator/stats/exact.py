@@ -13,13 +13,13 @@ EXACT_WILCOXON = 500
 SAMPLED_SIGNS = 256
 _SMALLEST = float(np.finfo(float).tiny)
 
-Method = Literal["exact", "sampled", "normal approximation", "first order"]
+Drawn = Literal["exact", "sampled", "normal approximation", "first order"]
 
 
 @dataclass(frozen=True)
 class Permutation:
     p: float
-    method: Method
+    method: Drawn
     null: Floats  # all values of the statistic under chance, or a sample of them
 
 
@@ -69,7 +69,7 @@ def sign_flip(differences: Floats, resamples: int, seed: int, tolerance: float =
     rng = np.random.default_rng(seed)
     if len(sizes) > EXACT_PERMUTATION:
         null = _sampled_sums(sizes, resamples, rng)
-        method: Method = "sampled" if len(sizes) <= SAMPLED_SIGNS else "normal approximation"
+        method: Drawn = "sampled" if len(sizes) <= SAMPLED_SIGNS else "normal approximation"
         return Permutation(sampled_p(null, reach), method, null / len(differences))
 
     # Meet in the middle: for each signing of one half, count the other half's that reach far enough.
@@ -79,6 +79,11 @@ def sign_flip(differences: Floats, resamples: int, seed: int, tolerance: float =
     few = len(sizes) <= 12
     null = np.add.outer(left, right).ravel() if few else rng.choice(left, 4096) + rng.choice(right, 4096)
     return Permutation(p, "exact", null / len(differences))
+
+
+def least_p(differences: int) -> float:
+    """The smallest two-sided p-value that an exact test on so many differences can give."""
+    return 2.0 ** (1 - min(differences, 1000))
 
 
 def sampled_p(null: Floats, reach: float) -> float:

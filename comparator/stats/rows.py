@@ -2,182 +2,165 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil, isfinite, log
+from math import ceil, isfinite
 
 import numpy as np
 
 from comparator.arrays import Array
-from comparator.evidence.joining import Structure
-from comparator.metrics.catalogue import Metric
+from comparator.evidence.structure import Structure
 from comparator.metrics.rows import Rows
-from comparator.options import Settings
-from comparator.results.comparison import Chance, Comparison, PValues
-from comparator.stats import resampling
-from comparator.stats import swaps as row_tests
-from comparator.stats.exact import Permutation, sign_flip
-from comparator.stats.noise import Noise, allowance, from_influence
-from comparator.stats.spread import Estimate, Outcome, gap, outcome_of
+from comparator.options import MAX_RESAMPLES, Role
+from comparator.stats import swaps
+from comparator.stats.allowance import allowance
+from comparator.stats.exact import Permutation, least_p, sign_flip
+from comparator.stats.method import Method, More
+from comparator.stats.noise import Influences, Noise, Quantity
+from comparator.stats.resampling import Resampler
+from comparator.stats.spread import Outcome, Spread, outcome_of
 
-OWN_METRIC_DRAWS = 999  # each one calls the user's function
-_UNDEFINED = Estimate(None, None, None, "undefined")
+RESAMPLED_DRAWS = 999  # each one computes the metric afresh
 
 
 @dataclass(frozen=True)
-class RowJudge:
+class RowMethod(Method):
     """Each part is computed only when asked for: slices and rankings seldom need the permutation test."""
 
+    evidence = "rows"
     baseline: Rows
     candidate: Rows
     structure: Structure
-    metric: Metric
-    higher_is_better: bool
-    settings: Settings
+
+    def summary(self, side: Role) -> Spread:
+        return replace(self._spread(side), bounds=self.metric.bounds)
+
+    def change(self) -> Spread:
+        return self._spread("change")
+
+    def harm(self) -> Spread:
+        """To rule harm out, the interval must also cover large errors too rare to have shown."""
+        change = self.change()
+        if not change.varies:
+            return change
+        return replace(change, rare_error=self._rare_error, method=f"{change.method}, and unseen errors")
+
+    def test(self) -> Permutation:
+        return self._permutation
+
+    def p_values(self) -> dict[str, float | None]:
+        return {"row_permutation": None if self.change().value is None else self.test().p}
+
+    def confirmed(self) -> bool:
+        return self.test().p <= self.options.alpha
+
+    def outcome(self) -> Outcome:
+        if self.change().value is None:
+            return "inconclusive"
+        if not self._differing_units:
+            return "equivalent"
+        outcome = outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin)
+        return "inconclusive" if outcome in ("better", "worse") and not self.confirmed() else outcome
+
+    def more_needed(self) -> More:
+        structure = self.structure
+        if not self.change().varies:
+            return More()
+        rows, repeats = self._times_needed("rows"), self._times_needed("repeats") if structure.folds > 1 else None
+        return More(
+            rows=ceil((rows - 1) * structure.rows) if rows else None,
+            folds=ceil((repeats - 1) * structure.repeats) * structure.folds if repeats else None,
+        )
+
+    def _times_needed(self, what: str) -> float | None:
+        """By what factor the rows, or the repeats, must grow to decide."""
+        room = abs(abs(self.change().value or 0.0) - self.options.margin)
+        for times in np.geomspace(1.1, 100, 48).tolist():
+            if self._noise("change").with_more(**{what: times}).spread(0).half_width(self.options.alpha) < room:
+                return float(times)
+        return None
 
     @cached_property
-    def _measured(self) -> list[tuple[Array, Array]]:
-        """Values by repeat and influences, for the baseline, the candidate and their difference."""
-        sides = []
-        for rows in (self.baseline, self.candidate):
-            values, influence = zip(*(self.metric(rows.take(p)) for p in self.structure.each_repeat), strict=True)
-            sides.append((np.array(values), influence[0][None] if len(values) == 1 else np.array(influence)))
-        before, after = sides[0], sides[1] if self._differing else sides[0]  # else any difference is rounding
-        return [*sides, (after[0] - before[0], after[1] - before[1])]
+    def _influences(self) -> dict[Quantity, Influences]:
+        before = Influences.of(self.baseline, self.metric, self.structure)
+        lone_side = self.candidate is self.baseline
+        after = before if lone_side else Influences.of(self.candidate, self.metric, self.structure)
+        change = (after if self._differing_units else before).minus(before)  # else any difference is rounding
+        return {"baseline": before, "candidate": after, "change": change}
 
     @cached_property
-    def _differing(self) -> int:
-        rows = row_tests.differing(self.baseline, self.candidate, self.metric)
+    def _differing_units(self) -> int:
+        rows = swaps.differing(self.baseline, self.candidate, self.metric)
         return int(np.count_nonzero(self.structure.by_unit(rows.reshape(self.structure.repeats, -1).max(0))))
 
     @cached_property
-    def _bootstrapped(self) -> list[Noise]:
-        sides, settings = (self.baseline, self.candidate), self.settings
-        return resampling.bootstrap(sides, self.metric, self.structure, self._draws, settings.seed, settings.progress)
-
-    @property
     def _draws(self) -> int:
-        draws = self.settings.resamples if self.metric.has_influence else min(self.settings.resamples, OWN_METRIC_DRAWS)
-        return max(draws, min(ceil(4 / self.settings.alpha), 1_000_000))  # enough for p to reach alpha
+        asked = self.options.resamples if self.metric.has_influence else min(self.options.resamples, RESAMPLED_DRAWS)
+        return max(asked, min(ceil(4 / self.options.alpha), MAX_RESAMPLES))  # enough for p to reach alpha
 
-    def _noise(self, which: int) -> Noise:
-        known = self.metric.has_influence
-        noise = from_influence(*self._measured[which], self.structure) if known else self._bootstrapped[which]
-        return replace(noise, rows=noise.rows * self._allowance)
+    @cached_property
+    def _resampler(self) -> Resampler:
+        return Resampler(self.baseline, self.candidate, self.metric, self.structure, self._draws, self.options)
 
     @cached_property
     def _allowance(self) -> float:
         return allowance((self.baseline, self.candidate), self.metric) if self.structure.folds > 1 else 1.0
 
     @cached_property
-    def noise(self) -> Noise:
-        return self._noise(2)
+    def _noises(self) -> dict[Quantity, Noise]:
+        """Filled as each is first asked for."""
+        return {}
 
-    def value(self, which: int) -> float | None:
-        """Of the baseline (0), the candidate (1) or their difference (2)."""
-        value = float(self._measured[which][0].mean()) + 0.0
-        return value if isfinite(value) else None
+    def _noise(self, of: Quantity) -> Noise:
+        if of not in self._noises:
+            known = self.metric.has_influence
+            noise = self._influences[of].noise(self.structure) if known else self._resampler.noises[of]
+            self._noises[of] = replace(noise, rows=noise.rows * self._allowance)
+        return self._noises[of]
 
-    def estimate(self, which: int) -> Estimate:
-        value = self.value(which)
-        if value is None:
-            return _UNDEFINED
-        spread = (self.noise if which == 2 else self._noise(which)).spread(value)
-        unit = "rows" if self.structure.group is None else "groups"
-        if self.structure.units < 2 or not isfinite(spread.error):
-            return Estimate(value, None, None, "undefined")
-        if spread.error > 1e-14 * max(abs(value), 1e-30):
-            folds = self.structure.folds * self.structure.repeats > 1
-            return spread.estimate(
-                self.settings.alpha, f"{unit} plus excess between folds" if folds else f"paired {unit}"
-            )
-        return Estimate(value, value - self.unseen, value + self.unseen, "rule of three")
+    def _spread(self, of: Quantity) -> Spread:
+        value, structure = self._influences[of].value, self.structure
+        if not isfinite(value):
+            return Spread.undefined()
+        spread = self._noise(of).spread(value)
+        if structure.units < 2 or not isfinite(spread.error):
+            return Spread.undefined(value)
+        if spread.error <= 1e-14 * max(abs(value), 1e-30):
+            return Spread(value, method="rule of three", rare_error=self._rare_error)
+        unit = "rows" if structure.group is None else "groups"
+        return replace(spread, method=f"{unit} plus excess between folds" if structure.count > 1 else f"paired {unit}")
 
     @cached_property
-    def unseen(self) -> float:
-        """What errors too rare to have shown in these rows could still cost: about four rows gone badly wrong."""
-        weights = [float(np.ptp(influence)) for _, influence in self._measured[:2] if influence.size]
+    def _rare_error(self) -> float:
+        """What one row gone badly wrong would cost."""
+        own = (self._influences["baseline"].by_row, self._influences["candidate"].by_row)
+        costs = [float(np.ptp(influence)) for influence in own if influence.size]
         for rows in (self.baseline, self.candidate):
             # Near-perfect models show no large errors, so see what giving each row its opposite's truth costs.
             sample = rows.sample()
-            sample = sample.take(np.argsort(sample.target if len(sample.target) else sample.truth, kind="stable"))
-            upended = replace(sample, truth=sample.truth[::-1], target=sample.target[::-1])
-            weights.append(abs(self.metric.value(upended) - self.metric.value(sample)))
-        weight = max(filter(isfinite, weights), default=0.0) or 1.0
-        return -log(self.settings.alpha / 2) / self.structure.units * weight
+            costs.append(abs(self.metric.value(swaps.with_truth_upended(sample)) - self.metric.value(sample)))
+        return (max(filter(isfinite, costs), default=0.0) or 1.0) / self.structure.units
 
     @cached_property
-    def difference(self) -> Estimate:
-        return self.estimate(2)
-
-    @property
-    def varies(self) -> bool:
-        return self.difference.method not in ("undefined", "rule of three")
-
-    @cached_property
-    def permutation(self) -> Permutation:
-        sides, structure, seed = (self.baseline, self.candidate), self.structure, self.settings.seed
-        if not self._differing:
+    def _permutation(self) -> Permutation:
+        structure, seed, weights = self.structure, self.options.seed, self.baseline.weights
+        if not self._differing_units:
             return Permutation(1.0, "exact", np.zeros(1))
         if not self.metric.has_influence:
-            return resampling.swap_rows(sides, self.metric, structure, self._draws, seed, self.settings.progress)
-        plain = structure.repeats == 1 and structure.group is None
-        if plain and self.metric.of_table and len(self.baseline.scale.labels) <= row_tests.MOST_CLASSES:
-            return row_tests.swap_in_table(*sides, self.metric.of_table, self._draws, seed)
+            return self._resampler.permutation()
+        rows_count_alike = structure.repeats == 1 and structure.group is None and weights is None
+        if rows_count_alike and self.metric.of_table and len(self.baseline.classes) <= swaps.MOST_CLASSES:
+            return swaps.swap_in_table(self.baseline, self.candidate, self.metric.of_table, self._draws, seed)
         # To first order, swapping a row flips the sign of its part in the difference; for a mean, exactly.
-        values, influence = self._measured[2]
-        parts = influence.mean(0)
-        parts += values.mean()
+        test = sign_flip(self._parts_of_the_change(), self._draws, seed)
+        exact = self.metric.is_mean or test.method == "normal approximation"
+        p = max(test.p, least_p(self._differing_units))
+        return replace(test, p=p, method=test.method if exact else "first order")
+
+    def _parts_of_the_change(self) -> Array:
+        """One for each independent unit. Their mean is the change."""
+        change, structure, weights = self._influences["change"], self.structure, self.baseline.weights
+        parts = change.by_row.mean(0)
+        parts += change.value if weights is None else change.value * weights[: structure.rows] / weights.mean()
         parts = structure.by_unit(parts)
         parts *= structure.units / structure.rows
         parts[np.abs(parts) < 1e-12 * np.abs(parts).max()] = 0
-        test = sign_flip(parts, self._draws, seed)
-        exact = self.metric.is_mean or test.method == "normal approximation"
-        p = max(test.p, 2.0 ** (1 - min(self._differing, 1000)))
-        return replace(test, p=p, method=test.method if exact else "first order")
-
-    @cached_property
-    def outcome(self) -> Outcome:
-        if self.difference.value is None:
-            return "inconclusive"
-        if not self._differing:
-            return "equivalent"
-        outcome = outcome_of(*self.difference.gain(self.higher_is_better), self.settings.margin)
-        unconfirmed = outcome in ("better", "worse") and self.permutation.p > self.settings.alpha
-        return "inconclusive" if unconfirmed else outcome
-
-    def comparison(self, over_folds: Comparison | None) -> Comparison:
-        defined = self.difference.value is not None
-        varies = self.varies
-        p_values = over_folds.p_values if over_folds else PValues()
-        open_question = varies and self.outcome == "inconclusive"
-        structure, alpha = self.structure, self.settings.alpha
-        more_rows = self._times_needed("rows") if open_question else None
-        more_repeats = self._times_needed("repeats") if open_question and structure.folds > 1 else None
-        return Comparison(
-            higher_is_better=self.higher_is_better,
-            outcome=self.outcome,
-            evidence="rows",
-            baseline=self.estimate(0),
-            candidate=self.estimate(1),
-            difference=self.difference,
-            wins=over_folds.wins if over_folds else None,
-            intervals_overlap=over_folds.intervals_overlap if over_folds else self._overlap(),
-            p_values=replace(p_values, row_permutation=self.permutation.p if defined else None),
-            over_folds=over_folds.over_folds if over_folds else None,
-            chance=Chance.of(self.permutation) if defined else None,
-            detectable=self.settings.margin + self.noise.spread(0).detectable(alpha) if varies else None,
-            unseen=self.unseen if varies else None,
-            more_rows=ceil((more_rows - 1) * structure.rows) if more_rows else None,
-            more_folds=ceil((more_repeats - 1) * structure.repeats) * structure.folds if more_repeats else None,
-        )
-
-    def _overlap(self) -> bool | None:
-        own = self.estimate(0), self.estimate(1)
-        return None if None in (own[0].low, own[1].low) else gap(*own) <= 0
-
-    def _times_needed(self, what: str) -> float | None:
-        """By what factor the rows, or the repeats, must grow to decide, were the change to hold."""
-        room = abs(abs(self.difference.value or 0.0) - self.settings.margin)
-        for times in np.geomspace(1.1, 100, 48).tolist():
-            if self.noise.with_more(**{what: times}).spread(0).half_width(self.settings.alpha) < room:
-                return float(times)
-        return None
+        return np.asarray(parts)

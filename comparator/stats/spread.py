@@ -1,6 +1,7 @@
-"""Estimates with t intervals, and the outcome that an interval supports."""
+"""A value with its uncertainty, from which any interval is derived; and the outcome that an interval supports."""
 
 from dataclasses import dataclass
+from math import hypot, inf, log
 from typing import Literal
 
 from scipy.special import stdtr, stdtrit
@@ -22,36 +23,54 @@ class Estimate:
     def gain(self, higher_is_better: bool) -> tuple[float, float]:
         """The interval, turned so that up is good. An unknown one is unbounded."""
         if self.low is None or self.high is None:
-            return float("-inf"), float("inf")
+            return -inf, inf
         return (self.low, self.high) if higher_is_better else (-self.high, -self.low)
 
 
 @dataclass(frozen=True)
 class Spread:
-    """A value with its standard error and degrees of freedom."""
-
-    value: float
-    error: float
-    freedom: float
+    value: float | None
+    error: float = 0.0
+    freedom: float = 1.0
+    method: str = "t"
+    rare_error: float = 0.0  # what one badly wrong row costs, where the interval must allow for unseen ones
+    least_p: float = 0.0  # the evidence can reject nothing at a smaller alpha
+    bounds: tuple[float, float] = (-inf, inf)
 
     @staticmethod
-    def of_mean(values: Floats, overlap: float = 0.0) -> "Spread":
+    def of_mean(values: Floats, overlap: float = 0.0, method: str = "t") -> "Spread":
         variance = float(values.var(ddof=1)) * (1 / len(values) + overlap)
-        return Spread(float(values.mean()), variance**0.5, len(values) - 1)
+        return Spread(float(values.mean()), variance**0.5, len(values) - 1, method)
+
+    @staticmethod
+    def undefined(value: float | None = None) -> "Spread":
+        return Spread(value, method="undefined", least_p=inf)
+
+    @property
+    def varies(self) -> bool:
+        return self.error > 0
 
     def half_width(self, alpha: float) -> float:
-        return -float(stdtrit(self.freedom, alpha / 2)) * self.error
+        return hypot(-float(stdtrit(self.freedom, alpha / 2)) * self.error, unseen_cost(self.rare_error, alpha))
 
-    def estimate(self, alpha: float, method: str) -> Estimate:
+    def estimate(self, alpha: float) -> Estimate:
+        if self.value is None or alpha < self.least_p:
+            return Estimate(self.value, None, None, self.method)
         half = self.half_width(alpha)
-        return Estimate(self.value, self.value - half, self.value + half, method)
+        low, high = self.bounds if self.bounds[0] <= self.value <= self.bounds[1] else (-inf, inf)  # as in percent
+        return Estimate(self.value, max(self.value - half, low), min(self.value + half, high), self.method)
 
     def p_value(self) -> float:
-        return max(2 * float(stdtr(self.freedom, -abs(self.value) / self.error)), 1e-300)
+        return max(2 * float(stdtr(self.freedom, -abs(self.value or 0.0) / self.error)), 1e-300)
 
     def detectable(self, alpha: float) -> float:
         """The smallest true change whose interval would clear zero four times in five."""
         return self.half_width(alpha) + self.half_width(0.4)
+
+
+def unseen_cost(rare_error: float, alpha: float) -> float:
+    """The rule of three: errors that no row shows could still be as many as -log(alpha/2), or 3.7 at 95%."""
+    return -log(alpha / 2) * rare_error
 
 
 def outcome_of(low: float, high: float, margin: float) -> Outcome:

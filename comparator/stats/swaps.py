@@ -1,12 +1,13 @@
 """The paired row permutation test: swap the two models' predictions on random rows, or whole groups."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import comb
 
 from comparator.arrays import Array
-from comparator.metrics.catalogue import Metric
+from comparator.metrics.metric import Metric
 from comparator.metrics.rows import Rows
 from comparator.stats.exact import Permutation, rounding_error, sampled_p
 
@@ -17,25 +18,42 @@ _CELLS_AT_ONCE = 2_000_000
 
 def differing(baseline: Rows, candidate: Rows, metric: Metric) -> Array:
     """The rows on which the two differ by more than rounding, in what the metric looks at."""
+    first, second = baseline.predicted(metric.needs), candidate.predicted(metric.needs)
     if metric.needs == "label":
-        return np.asarray(baseline.label != candidate.label)
-    first, second = (
-        side.score if metric.needs == "score" or not len(side.probabilities) else side.probabilities
-        for side in (baseline, candidate)
-    )
-    if first.shape != second.shape:
-        return np.ones(len(baseline), dtype=bool)
-    apart = np.abs(np.subtract(first, second, dtype=float)) > rounding_error(first, second)
-    return np.asarray(apart.reshape(len(apart), -1).any(1))
+        apart = first != second
+    else:
+        far = np.abs(np.subtract(first, second, dtype=float)) > rounding_error(first, second)
+        apart = far.reshape(len(far), -1).any(1)
+    return np.asarray(apart if baseline.weights is None else apart & (baseline.weight > 0))
+
+
+def with_truth_upended(rows: Rows) -> Rows:
+    """Each row with the truth of the one that lies opposite it."""
+    truth = rows.target if len(rows.target) else _nameless_places(rows)[rows.truth]
+    rising = rows.take(np.argsort(truth, kind="stable"))
+    return replace(rising, truth=rising.truth[::-1], target=rising.target[::-1])
+
+
+def _nameless_places(rows: Rows) -> Array:
+    """Each class's place in an order that its name plays no part in, so that renaming it changes no draw."""
+    count = len(rows.classes)
+    if rows.task != "classes":
+        return np.arange(count)
+    first_row = np.full(count, len(rows))
+    present, first = np.unique(rows.truth, return_index=True)
+    first_row[present] = first
+    return np.argsort(np.argsort(first_row, kind="stable"))
 
 
 def swap_in_table(
     baseline: Rows, candidate: Rows, metric: Callable[[Array], Array], draws: int, seed: int
 ) -> Permutation:
     """A swap moves rows between the cells of the (truth, baseline, candidate) table: one binomial a cell."""
-    classes = len(baseline.scale.labels)
+    classes = len(baseline.classes)
     cells = (baseline.truth.astype(np.intp) * classes + baseline.label) * classes + candidate.label
     counts = np.bincount(cells, minlength=classes**3).reshape((classes,) * 3)
+    order = np.argsort(_nameless_places(baseline))
+    counts = counts[np.ix_(order, order, order)]
     disputed = np.triu(counts + counts.transpose(0, 2, 1), 1)
     truth, low, high = np.nonzero(disputed)
     sizes = disputed[truth, low, high]

@@ -1,45 +1,47 @@
 """Cross-validate a scikit-learn estimator into an MLflow run."""
 
-import re
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from importlib.metadata import version
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import mlflow
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from sklearn.base import is_classifier
-from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from mlflow.entities import Run
+from mlflow.utils.autologging_utils import disable_autologging
+from sklearn.utils import indexable
+from sklearn.utils.parallel import Parallel, delayed  # unlike joblib's own, they pass on scikit-learn's settings
 
 from comparator import names
-from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.evidence.forms import Forms
 from comparator.evidence.scale import Scale
-from comparator.metrics import kappa
-from comparator.metrics.catalogue import LOSSES, METRICS
-from comparator.metrics.names import stem
+from comparator.evidence.scored import weighting_of
+from comparator.metrics.catalogue import KAPPA
+from comparator.metrics.metric import confusion_counts
 from comparator.metrics.rows import Rows
+from comparator.options import Options
 from comparator.progress import progress
-from comparator.report.canvas import to_png
-from comparator.report.matrices import kappa_matrices
-from comparator.sources.tables import columns
+from comparator.sources.records import task_record, tracked_tag
 from comparator.store import Store
-from comparator.text import items, listing, without_credentials
-from comparator.tracking.fitting import fit, fit_and_predict
-from comparator.tracking.helpers import log_folds, log_predictions
-from comparator.tracking.out_of_fold import columns_beside, out_of_fold
+from comparator.tracking import out_of_fold
+from comparator.tracking.artifact import as_parquet, check_no_predictions, log_parquet
+from comparator.tracking.fitting import fit, fit_and_predict, fit_parameters, is_routing, row_count
+from comparator.tracking.folds import check_keys_are_new, log_folds
+from comparator.tracking.model import parameters_of, save_model
 from comparator.tracking.run import active_or_new_run
-from comparator.tracking.splits import as_splits
+from comparator.tracking.scorers import Scorers
+from comparator.tracking.splits import Splits, split_rows
+from comparator.tracking.target import Target
 
 
 @dataclass(frozen=True)
 class TrackedRun:
     run_id: str
-    scores: pd.DataFrame  # fold, kappa, loss
+    scores: pd.DataFrame  # the fold, and a column a metric
     model: Any  # refitted on every row
 
 
@@ -49,10 +51,15 @@ def track_cv(
     y: Any,
     *,
     cv: Any = 5,
+    task: str | None = None,
+    metrics: Any = None,
+    positive: object = None,
+    labels: Sequence[object] | None = None,
+    loss: str | None = None,
     groups: Any = None,
     ids: Any = None,
-    labels: Sequence[object] | None = None,
-    loss: str = "mse",
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
     seed: int | None = None,
     predictions: bool = True,
     slices: Sequence[str] | Mapping[str, Any] = (),
@@ -61,77 +68,77 @@ def track_cv(
 ) -> TrackedRun:
     """Cross-validate, and log all that a comparison needs to the active run, or else to a new one.
 
-    Each fold trains with its own seed, derived from `seed` (by default the estimator's `random_state`).
-    A regressor's predictions are cut at the midpoints between labels. The out-of-fold predictions are
-    logged too, with their labels, unless `predictions` is false; `slices` are columns of `X`, or values
-    by name, to log beside them.
+    `metrics` and `params` are `cross_validate`'s `scoring` and `params`. `sample_weight` weighs every
+    score, and the fit too if the estimator takes it. Each fold trains with its own seed, derived from
+    `seed`. The out-of-fold predictions are logged, with their labels, unless `predictions` is false;
+    `slices` are columns of `X`, or values by name, to log beside them.
     """
-    loss = _check_loss(loss, estimator)
-    target = columns.as_series(y, "y")
-    column = columns.labels(target, "y")
-    labels = tuple(labels) if labels is not None else columns.stated_order(target)
-    scale = Scale.stated(labels) if labels else Scale.spanning(column.classes or ())
-    truth = scale.encode(column, "y")
-    if not scale.ordered and len(scale.labels) > 2:
-        raise InputError(f"The order of {listing(scale.labels)} is unknown. Give labels=[lowest, ..., highest].")
-    if (rows := X.shape[0] if hasattr(X, "shape") else len(X)) != len(truth):
-        raise InputError(f"X has {rows:,} rows and y has {len(truth):,}. Give one target a row.")
-    slices = slices if isinstance(slices, Mapping) else items(slices)
-    beside = columns_beside(X, len(truth), ids, groups, slices)
-    splitter, splits = _split(cv, X, truth, groups)
+    scorers = Scorers.of(metrics, loss)
+    stated = Options.of({"task": task, "positive": positive})
+    order = () if labels is None else Scale.stated(labels).labels
+    target = Target.of(y, estimator, replace(stated, labels=order, metrics=scorers.named))
+    if row_count(X) != len(target):
+        raise InputError(f"X has {row_count(X) or 0:,} rows and y has {len(target):,}. Give one target a row.")
+    if sample_weight is not None and scorers.others:
+        raise InputError(f"{next(iter(scorers.others))} cannot be weighted. Wrap it in comparator.OwnMetric.")
+    if groups is None and params and is_routing():
+        groups = params.get("groups")
+    sliced = out_of_fold.slice_columns(X, slices)
+    beside = out_of_fold.columns_beside(len(target), ids, groups, sample_weight, sliced)
+    weight = None if sample_weight is None else beside["sample_weight"].to_numpy()
+
+    expected, _ = target.task_of(target.perfect())
+    planned = scorers.from_predictions(Forms(out_of_fold.expected_of(estimator, target, expected), "y", expected))
+    (X,) = indexable(X)
+    splitter, splits = split_rows(cv, X, target.to_split(expected), groups, stratify=expected.kind != "regression")
+    y_fit, params = target.to_fit(expected), fit_parameters(estimator, params or {}, groups, weight)
     seed = _run_seed(estimator, seed)
-    last, *seeds = np.random.SeedSequence(seed).generate_state(len(splits) + 1).tolist()
-    y_fit = np.asarray(target) if is_classifier(estimator) else scale.grades[truth]
+    refit_seed, *fold_seeds = np.random.SeedSequence(seed).generate_state(len(splits) + 1).tolist()
+    parameters = parameters_of(estimator) | {"cv": splitter, "seed": str(seed)}
+    parameters |= {"fit_parameters": ",".join(params) or "none"} if params or weight is not None else {}
 
     store = Store()
-    with active_or_new_run(store) as run:
-        jobs = (delayed(fit_and_predict)(estimator, X, y_fit, *job, scale) for job in zip(splits, seeds, strict=True))
+    with active_or_new_run(store) as run, disable_autologging():  # or every fold would be logged as the model
+        check_keys_are_new(run, [*(metric.name for metric in planned), *scorers.others])
+        check_no_predictions(run)
+        jobs = (
+            delayed(fit_and_predict)(estimator, X, y_fit, split, fold_seed, params, scorers.others)
+            for split, fold_seed in zip(splits, fold_seeds, strict=True)
+        )
         done = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
-        folds = [
-            Rows.of(scale, truth=truth[test], target=scale.grades[truth[test]], **forms)
-            for forms, (_, test) in zip(progress(done, "Folds", len(splits), always=show_progress), splits, strict=True)
-        ]
-        scores = {
-            key: [METRICS[name].value(fold) for fold in folds] for key, name in (("kappa", "kappa"), ("loss", loss))
-        }
-        # A metric that is undefined in one fold can still be judged from the pooled predictions.
-        if defined := {key: values for key, values in scores.items() if np.isfinite(values).all() or not predictions}:
-            log_folds(defined, splits=splits, y=target, ids=ids, loss=loss)
-        if predictions:
-            table = out_of_fold(folds, splits, beside)
-            log_predictions(table, labels=scale.labels, slices=list(slices), loss=loss)
-        model = fit(estimator, X, y_fit, last)
-        parameters = _parameters(estimator) | {"cv": splitter, "seed": str(seed)}
-        with store.session(patient=True), TemporaryDirectory() as folder:
+        folds = list(progress(done, "Folds", len(splits), always=show_progress))
+
+        read = out_of_fold.gather(folds, splits, target)
+        found, claim = target.task_of(read)
+        read = out_of_fold.completed(read, folds, found, target.own_scale(found))
+        forms = Forms(read, "the estimator", found)
+        computed = scorers.from_predictions(forms)
+        rows = forms.rows(computed, None if weight is None else weight[read.position])
+        scores = {metric.name: [metric.value(fold) for fold in _by_fold(rows, splits)] for metric in computed}
+        scores |= {key: [fold.scores[key] for fold in folds] for key in scorers.others}
+        scores = {metric.name: scores[metric.name] for metric in scorers.chosen} | scores
+
+        tags = {names.TASK_TAG: json.dumps(task_record(claim))}
+        tags[names.TRACKED_TAG] = tracked_tag(scorers.chosen, weighting_of(weight))
+        with store.session(patient=True):
             # `mlflow run` has logged its own parameters, and none may be logged twice.
-            store.log(run.info.run_id, parameters={k: v for k, v in parameters.items() if k not in run.data.params})
-            _save_artifacts(Path(folder), model, folds, scale)
-            store.artifacts(run).log_artifacts(folder)
+            new = {name: value for name, value in parameters.items() if name not in run.data.params}
+            store.log(run.info.run_id, parameters=new, tags=tags)
+        # A metric that is undefined in one fold can still be judged from the pooled predictions.
+        defined = {key: values for key, values in scores.items() if np.isfinite(values).all()}
+        if defined or not predictions:
+            log_folds(defined or scores, splits=splits, y=target.given, ids=ids, loss=scorers.loss_of(forms))
+        if predictions:
+            table = dict(out_of_fold.as_table(read, splits, beside).items())
+            log_parquet(as_parquet(table, list(sliced), read.scale, claim, read.score_kind), {}, run, store)
+        model = fit(estimator, X, y_fit, refit_seed, params)
+        _log_artifacts(model, X, rows, run, store)
     return TrackedRun(run.info.run_id, pd.DataFrame({"fold": range(len(folds)), **scores}), model)
 
 
-def _check_loss(loss: str, estimator: Any) -> str:
-    name = stem(str(loss))
-    if name not in LOSSES:
-        raise InputError(f"There is no loss '{loss}'. Use one of: {listing(LOSSES)}.")
-    if METRICS[name].needs == "probabilities" and not hasattr(estimator, "predict_proba"):
-        raise InputError(f"{name} needs probabilities, and the estimator has no predict_proba. Use loss='mse'.")
-    return name
-
-
-def _split(cv: Any, X: Any, truth: Array, groups: Any) -> tuple[str, list[tuple[Array, Array]]]:
-    cv = 5 if cv is None else int(cv) if isinstance(cv, np.integer) else cv
-    try:
-        # Stratified for regressors too, so that every kind of model gets the same folds.
-        grouped = groups is not None and isinstance(cv, int)
-        splitter = StratifiedGroupKFold(cv) if grouped else check_cv(cv, truth, classifier=True)
-        splits = list(splitter.split(X, truth, *([] if groups is None else [groups])))
-    except ValueError as error:
-        raise InputError(f"The rows cannot be split: {error} Change cv.") from None
-    if len(splits) < 2:
-        raise InputError("cv gives fewer than two folds. Give two or more.")
-    described = isinstance(cv, int) or hasattr(cv, "get_n_splits")
-    return " ".join(repr(splitter).split())[:500] if described else "given splits", as_splits(splits, len(truth))
+def _by_fold(rows: Rows, splits: Splits) -> list[Rows]:
+    ends = accumulate((len(test) for _, test in splits), initial=0)
+    return [rows.take(slice(start, end)) for start, end in pairwise(ends)]
 
 
 def _run_seed(estimator: Any, seed: int | None) -> int:
@@ -139,23 +146,15 @@ def _run_seed(estimator: Any, seed: int | None) -> int:
     return next((int(value) for value in (seed, *own) if isinstance(value, int | np.integer)), 0) % 2**32
 
 
-def _parameters(estimator: Any) -> dict[str, str]:
-    """Plain settings by value, and nested estimators by class."""
-    shown = {"estimator": type(estimator).__name__}
-    for name, value in estimator.get_params().items():
-        if not name.endswith(("random_state", "steps", "transformers", "n_jobs")):
-            named = type(value).__name__ if hasattr(value, "get_params") else getattr(value, "__name__", value)
-            shown[re.sub(r"[^\w.-]", "_", name)[-250:]] = without_credentials(str(named))[:500]
-    return shown
+def _log_artifacts(model: Any, X: Any, rows: Rows, run: Run, store: Store) -> None:
+    with store.session(patient=True), TemporaryDirectory() as name:
+        folder = Path(name)
+        save_model(model, X, folder / names.MODEL_FOLDER)
+        if rows.task in KAPPA.tasks and len(rows.label):
+            from comparator.report.canvas import to_png  # imports Matplotlib, which other tasks do not need
+            from comparator.report.matrices import kappa_matrices
 
-
-def _save_artifacts(folder: Path, model: Any, folds: list[Rows], scale: Scale) -> None:
-    # Naming the requirements spares MLflow ten seconds of finding them, and saving the model as plain
-    # artifacts works with servers of every version.
-    requirements = [f"{name}=={version(name)}" for name in ("scikit-learn", "numpy", "pandas", "cloudpickle")]
-    mlflow.sklearn.save_model(
-        model, folder / names.MODEL_FOLDER, serialization_format="cloudpickle", pip_requirements=requirements
-    )
-    table = np.sum([kappa.observed(fold.truth, fold.label, len(scale.labels)) for fold in folds], axis=0)
-    (folder / names.PLOTS_FOLDER).mkdir()
-    (folder / names.PLOTS_FOLDER / "kappa_matrices.png").write_bytes(to_png(kappa_matrices(table, scale.labels)))
+            (folder / names.PLOTS_FOLDER).mkdir()
+            figure = kappa_matrices(confusion_counts(rows), rows.classes)
+            (folder / names.PLOTS_FOLDER / "kappa_matrices.png").write_bytes(to_png(figure))
+        store.artifacts(run).log_artifacts(name)

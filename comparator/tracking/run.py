@@ -26,8 +26,7 @@ def active_or_new_run(store: Store) -> Iterator[Run]:
         yield training_run(store, None)
         return
     with store.session():
-        if mlflow.is_tracking_uri_set():  # MLflow's default store cannot be mistyped, so it may be created
-            check_store(store.uri)
+        check_store(store.uri, may_be_new=True)
         mlflow.start_run()
     status = "FAILED"
     try:

@@ -30,6 +30,25 @@ def as_splits(splits: Iterable[Any], rows: int | None) -> Splits:
     return listed
 
 
+def split_rows(cv: Any, X: Any, y: Array, groups: Any, *, stratify: bool) -> tuple[str, Splits]:
+    """The splitter in words, and its splits. Stratifying goes by the task, so all kinds of model get the same folds."""
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv  # which log_folds does not need
+
+    cv = 5 if cv is None else int(cv) if isinstance(cv, np.integer) else cv
+    try:
+        if groups is not None and isinstance(cv, int):
+            splitter = StratifiedGroupKFold(cv) if stratify else GroupKFold(cv)
+        else:
+            splitter = check_cv(cv, y, classifier=stratify)
+        splits = list(splitter.split(X, y) if groups is None else splitter.split(X, y, groups))
+    except ValueError as error:
+        raise InputError(f"The rows cannot be split: {error} Change cv.") from None
+    if len(splits) < 2:
+        raise InputError("cv gives fewer than two folds. Give two or more.")
+    described = isinstance(cv, int) or hasattr(cv, "get_n_splits")
+    return " ".join(repr(splitter).split())[:500] if described else "given splits", as_splits(splits, len(y))
+
+
 def _positions(part: Any) -> Array:
     values = np.asarray(part)
     return np.flatnonzero(values) if values.dtype == bool else values.astype(np.int64, casting="safe")

@@ -94,6 +94,19 @@ def cases() -> Iterator[Case]:
                 rounds=4,
             )
 
+    for rows in (10_000, 100_000):
+        sides = data.chances(rows, 0), data.chances(rows, 1)
+        yield Case(
+            f"`average_precision` verdict, {rows:,} rows",
+            partial(comparator.compare, *sides, metrics="average_precision"),
+            "SciPy bootstrap, scaled",
+            *_bootstrap_of_average_precision(*sides),
+            times_faster=500 if rows == 100_000 else None,
+        )
+    for name, tables in (("Regression", data.amounts), ("Weighted ten-class", data.classes)):
+        for rows in (10_000, 1_000_000):
+            yield Case(f"{name} verdict, {rows:,} rows", partial(comparator.compare, tables(rows, 0), tables(rows, 1)))
+
     for runs in (100, 1000):
         yield Case(
             f"`rank()`, {runs:,} score tables", partial(comparator.rank, [data.scores(5, n) for n in range(runs)])
@@ -103,6 +116,24 @@ def cases() -> Iterator[Case]:
         partial(comparator.rank, [data.grades(20_000, n) for n in range(50)]),
         seconds=10,
     )
+
+
+def _bootstrap_of_average_precision(
+    baseline: pd.DataFrame, candidate: pd.DataFrame
+) -> tuple[Callable[[], object], float]:
+    """Vectorised, and with no care for ties, which makes it faster than scikit-learn's own."""
+    columns = baseline["y_true"].to_numpy(), baseline["proba_1"].to_numpy(), candidate["proba_1"].to_numpy()
+    draws = 20_000_000 // len(baseline)
+
+    def of(truth: Array, scores: Array) -> Array:
+        hits = np.take_along_axis(truth, np.argsort(-scores), -1)
+        return np.asarray((hits * hits.cumsum(-1) / np.arange(1, hits.shape[-1] + 1)).sum(-1) / hits.sum(-1))
+
+    def change(truth: Array, first: Array, second: Array, axis: int) -> Array:
+        return np.asarray(of(truth, second) - of(truth, first))
+
+    options = {"paired": True, "vectorized": True, "method": "percentile", "batch": 2_000_000 // len(baseline)}
+    return partial(stats.bootstrap, columns, change, n_resamples=draws, **options), RESAMPLES / draws
 
 
 def _scipy_tests(baseline: pd.DataFrame, candidate: pd.DataFrame) -> None:

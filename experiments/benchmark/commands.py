@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import pandas as pd
 from mlflow import MlflowClient
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_validate
 
 import comparator
 from comparator.store import Store
@@ -103,6 +105,7 @@ def _model_cases(store: Store, experiment: str) -> Iterator[Case]:
     for penalty in (1, 1000):
         run = comparator.track_cv(Ridge(penalty), small[["y_score"]], small["y_true"]).run_id
         store.client.create_model_version(model, f"runs:/{run}/model", run)
+    yield _slow_learner_case(small)
     for count in (5000, 50_000):
         table = rows(count)
         table.to_parquet("holdout.parquet")
@@ -113,6 +116,25 @@ def _model_cases(store: Store, experiment: str) -> Iterator[Case]:
         )
         command = [*CLI, "compare", f"models:/{model}/1", f"models:/{model}/2", "--data", "holdout.parquet"]
         yield Case(f"`compare --data`, {count:,} rows, logged", [*command, "--target", "y_true"], rounds=1)
+
+
+class _SlowRidge(Ridge):  # type: ignore[misc]
+    def fit(self, X: Any, y: Any) -> Any:
+        time.sleep(1)
+        return super().fit(X, y)
+
+
+def _slow_learner_case(table: pd.DataFrame) -> Case:
+    X, y = table[["y_score"]], table["y_true"]
+
+    def by_hand() -> None:
+        cross_validate(_SlowRidge(), X, y)
+        _SlowRidge().fit(X, y)
+
+    ours = partial(comparator.track_cv, _SlowRidge(), X, y)
+    return Case(
+        "`track_cv()`, a second a fit", ours, "`cross_validate` and a refit", by_hand, times_faster=1 / 1.15, rounds=2
+    )
 
 
 def _gate_cases(store: Store, experiment: str, pair: list[str]) -> Iterator[Case]:

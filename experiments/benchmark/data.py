@@ -25,3 +25,19 @@ def chances(rows: int, seed: int) -> pd.DataFrame:
     truth = np.random.default_rng(rows).integers(0, 2, rows)
     logit = 2 * truth - 1 + np.random.default_rng(seed).normal(0, 1.5, rows)
     return pd.DataFrame({"y_true": truth, "proba_1": 1 / (1 + np.exp(-logit))})
+
+
+def amounts(rows: int, seed: int) -> pd.DataFrame:
+    """A skewed target in five folds."""
+    truth = np.random.default_rng(rows).lognormal(3, 1, rows)
+    predicted = truth * np.random.default_rng(seed).lognormal(0, 0.3, rows)
+    return pd.DataFrame({"id": range(rows), "fold": np.arange(rows) % 5, "y_true": truth, "y_pred": predicted})
+
+
+def classes(rows: int, seed: int) -> pd.DataFrame:
+    """Ten classes in words, in five folds, with weights."""
+    shared, rng, names = np.random.default_rng(rows), np.random.default_rng(seed), np.array(list("abcdefghij"))
+    truth, weight = shared.integers(0, 10, rows), shared.gamma(2, 1, rows)
+    predicted = np.where(rng.random(rows) < 0.7, truth, rng.integers(0, 10, rows))
+    table = {"id": range(rows), "fold": np.arange(rows) % 5, "y_true": names[truth], "y_pred": names[predicted]}
+    return pd.DataFrame(table | {"sample_weight": weight})

@@ -22,7 +22,15 @@ def write_docs() -> None:
     assert isinstance(results, pd.DataFrame)
     parts = {str(part): table for part, table in results.groupby("part")}
     page = DOCS / "calibration.md"
-    for part, render in {"equal": _equal, "gain": _gain, "margin": _margin, "sweep": _sweep}.items():
+    tables = {
+        "equal": _equal,
+        "gain": _gain,
+        "tasks": _tasks,
+        "task-gains": _task_gains,
+        "margin": _margin,
+        "sweep": _sweep,
+    }
+    for part, render in tables.items():
         if part in parts:
             fill(page, part, render(parts[part]))
     if {"equal", "gain"} <= parts.keys():
@@ -62,6 +70,23 @@ def _gain(table: pd.DataFrame) -> str:
         for world, part in rates.groupby("world", sort=False)
     ]
     return markdown_table(["World", RULES[0], *PEERS[1:]], rows)
+
+
+def _tasks(table: pd.DataFrame) -> str:
+    rows = []
+    for world, part in table.groupby("world", sort=False):
+        ours, peer = part[part["rule"] == RULES[0]], part[part["rule"] == "corrected t"]
+        worst = ours["metric"].iloc[int(ours["rate"].to_numpy().argmax())]
+        rates = _with_bounds(ours), worst, f"{100 * ours['rate'].mean():.1f}", f"{100 * peer['rate'].max():.1f}"
+        rows.append([world, part["trials"].iloc[0], *rates])
+    return markdown_table(["World", "Trials", "Worst metric's rate", "That metric", "Mean rate", "corrected t"], rows)
+
+
+def _task_gains(table: pd.DataFrame) -> str:
+    means = _rates(table).groupby("world", sort=False).mean()
+    return markdown_table(
+        ["World", *means], [[world, *(f"{100 * x:.0f}" for x in row)] for world, row in means.iterrows()]
+    )
 
 
 def _margin(table: pd.DataFrame) -> str:

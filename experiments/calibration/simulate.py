@@ -27,7 +27,7 @@ class Ridge:
         self.penalty_per_row = penalty_per_row
 
     def fit(self, X: Array, y: Array) -> "Ridge":
-        self.centre, self.level = X.mean(0), y.mean()
+        self.centre, self.level = X.mean(0), y.mean(0)
         centred = X - self.centre
         self.weights = np.linalg.solve(
             centred.T @ centred + (1 + self.penalty_per_row * len(y)) * np.eye(X.shape[1]), centred.T @ y
@@ -38,7 +38,7 @@ class Ridge:
         return (X - self.centre) @ self.weights + self.level
 
 
-def _learner(name: str, seed: int) -> Any:
+def learner(name: str, seed: int) -> Any:
     if name in ("linear", "shrunk"):
         return Ridge(2.0 if name == "shrunk" else 0.0)  # shrunk to a third, so badly underfitted
     if name == "tree":
@@ -107,7 +107,7 @@ def _predict(world: World, X: Array, y: Array, folds: list[Array], rng: np.rando
     for repeat, fold in enumerate(folds):
         for test in (fold == number for number in range(fold.max() + 1)):
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                scores = _learner(world.learner, int(rng.integers(2**31))).fit(X[~test], y[~test]).predict(X)
+                scores = learner(world.learner, int(rng.integers(2**31))).fit(X[~test], y[~test]).predict(X)
             seen, truth, new = scores[~test], y[~test], scores[test]
             counts = np.bincount(truth, minlength=classes) + 0.5
             # Grades at the training rows' own frequencies; probabilities from a normal curve for each class.

@@ -188,7 +188,7 @@ def test_flags_override_the_policy_which_is_stored():
         ("metrics: ['loss:max']\nrules: [{metric: 'loss:min', require: better}]", "one direction"),
         ("", "empty"),
         ("rules: [", "cannot be read"),
-        ("version: 2", "Upgrade comparator"),
+        ("version: 3", "Upgrade comparator"),
     ],
 )
 def test_a_faulty_policy_is_an_error_and_never_a_pass(text, message):

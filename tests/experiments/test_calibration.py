@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from experiments.calibration import margins, publish, rules, simulate, study, sweeps
+from experiments.calibration import margins, publish, rules, simulate, study, sweeps, tasks
 from experiments.calibration.worlds import World
 
 
@@ -21,6 +21,11 @@ def test_equal_recipes_are_seldom_promoted():
 def test_predictions_find_more_real_gains_than_the_corrected_t_test():
     found = rates("gain", World("features", "linear", 500, gain=0.55), 50)
     assert found["comparator"] > 1.5 * found["corrected t"] > 0
+
+
+@pytest.mark.parametrize("target", ["amounts", "5 classes"])
+def test_equal_recipes_of_other_tasks_are_seldom_promoted(target):
+    assert rates("tasks", tasks.TaskWorld(World("features", "linear", 300), target, True), 40)["comparator"] <= 0.05
 
 
 def test_a_candidate_at_the_margin_seldom_passes():

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import datasets
 
 import comparator
 from experiments.train import train
@@ -45,7 +46,8 @@ def test_a_users_table_gives_a_submission(lab, command, kaggle, model):
     [
         (["--data", "absent.csv"], "no file absent.csv"),
         (["--data", "train.csv"], "no column 'severity'"),
-        (["--data", "train.csv", "--target", "Physical-BMI"], "whole-numbered"),
+        (["--data", "train.csv", "--target", "sii", "--weight", "w"], "no column 'w'"),
+        (["--data", "train.csv", "--target", "sii", "--task", "grades"], "no task 'grades'"),
         (["--data", "train.csv", "--target", "sii", "--features", "height"], "no feature height"),
         (["--data", "train.csv", "--target", "sii", "--features", "sii"], "include the target"),
         (["--model", "magic"], "'magic' is not one of"),
@@ -54,6 +56,39 @@ def test_a_users_table_gives_a_submission(lab, command, kaggle, model):
 def test_bad_tables(lab, command, kaggle, options, message):
     status, _, err = command(*options, program=train)
     assert (status, message in err, lab.runs()) == (2, True, []), err
+
+
+@pytest.mark.parametrize(
+    ("load", "in_words", "task", "metric"),
+    [
+        (datasets.load_diabetes, False, "regression", "rmse"),
+        (datasets.load_breast_cancer, True, "binary", "auc"),
+        (datasets.load_wine, True, "classes", "accuracy"),
+        (datasets.load_digits, False, "classes", "accuracy"),
+    ],
+)
+def test_real_tables_of_any_task_need_no_flags(lab, command, load, in_words, task, metric):
+    data = load(as_frame=True)
+    data.frame.assign(target=data.target_names[data.target] if in_words else data.target).to_csv("t.csv", index=False)
+    options = ["--data", "t.csv", "--target", "target", "--model", "ridge", "--folds", 3]
+    some = ",".join(data.data.columns[1 : len(data.data.columns) // 5])
+    assert command(*options, "--features", some, "--name", "some", program=train).status == 0
+    assert command(*options, "--name", "all", program=train).status == 0
+    verdict = comparator.compare("some", "all")
+    assert verdict.task.kind == task
+    assert verdict.primary_metric == metric
+    assert verdict.outcome == "better"
+
+
+def test_grades_in_words_with_weights(lab, command, kaggle):
+    words = kaggle.sii.map({0: "none", 1: "mild", 2: "moderate", 3: "severe"})
+    kaggle[["Basic_Demos-Age"]].assign(grade=words, sample_weight=1 + kaggle.index % 3).to_csv("t.csv", index=False)
+    options = ["--data", "t.csv", "--target", "grade", "--model", "ridge", "--labels", "none,mild,moderate,severe"]
+    assert command(*options, program=train).status == 0
+    (run,) = lab.runs()
+    assert run.data.metrics["kappa_mean"] > 0.6
+    assert run.data.params["columns"] == "Basic_Demos-Age"
+    assert comparator.inspect(run.info.run_id)["predictions"]["weighted"]
 
 
 def test_the_example_trains_through_mlflow_run(lab):

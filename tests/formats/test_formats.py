@@ -1,32 +1,71 @@
 """What users have stored must open in every later release. Add examples here; never edit one."""
 
 import json
+import shutil
 from hashlib import sha256
 from pathlib import Path
 
 import mlflow
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
 import comparator
-from tests.support import predictions
+from tests.support import predictions, scores_of
 
 V1 = Path(__file__).with_name("v1")
+
+
+def lost(stored, opened, place=""):
+    """Where what was stored is missing or changed. What is added does not count."""
+    if isinstance(stored, dict) and isinstance(opened, dict):
+        return [at for key in stored for at in lost(stored[key], opened.get(key, "missing"), f"{place}.{key}")]
+    if isinstance(stored, list) and isinstance(opened, list) and len(stored) == len(opened):
+        return [at for pair in zip(stored, opened, strict=True) for at in lost(*pair, place)]
+    return [] if opened == (pytest.approx(stored, rel=1e-9) if isinstance(stored, float) else stored) else [place]
 
 
 @pytest.mark.parametrize("name", ["verdict.json", "admission.json", "ranking.json"])
 def test_results_open_whole_and_draw(command, name):
     stored = json.loads((V1 / name).read_text())
-    assert comparator.load_verdict(V1 / name).to_dict() == stored
+    assert lost(stored, comparator.load_verdict(V1 / name).to_dict()) == [".schema_version"]
     status, out, _ = command("show", V1 / name, "--out", "out")
     assert (status, stored["summary"] in out, stored["summary"] in Path("out/report.html").read_text()) == (
         0,
         True,
         True,
     )
+
+
+def test_the_upgrade_names_the_kind_and_tells_floors_from_changes():
+    verdict = comparator.load_verdict(V1 / "verdict.json")
+    assert verdict.kind == "verdict"
+    assert [check.judges for check in verdict.gate.rules] == ["change"] * 3 + ["level"] * 2 + ["change"]
+
+
+def test_ordinal_input_gives_the_verdict_that_version_1_gave():
+    today = comparator.compare(*predictions(errors=(0.7, 0.62))).to_dict()
+    assert lost(json.loads((V1 / "ordinal_verdict.json").read_text()), today) == [".schema_version"]
+
+
+@pytest.mark.parametrize("task", ["ordinal", "binary"])
+def test_a_champion_of_version_1_compares_with_a_new_candidate(lab, task):
+    stored = json.loads((V1 / f"tracked_{task}.json").read_text())
+    champion = lab.run(**stored)
+    lab.client.log_artifact(champion, shutil.copy(V1 / f"tracked_{task}.parquet", "predictions.parquet"))
+    _, strong = predictions(120, (2, 0.3))
+    y = strong.y_true if task == "ordinal" else np.where(strong.y_true > 1, "churn", "stay")
+    candidate = comparator.track_cv(LogisticRegression(), strong[["y_score"]], y, cv=3).run_id
+    verdict = comparator.gate(champion, candidate)
+    assert verdict.gate.passed
+    assert verdict.design.evidence == "rows"
+    assert scores_of(verdict, "baseline") == {
+        name: pytest.approx([value for key, value, _ in stored["points"] if key == name]) for name in ("kappa", "loss")
+    }
 
 
 def test_folds_pair_with_those_logged_today(lab):
@@ -47,7 +86,8 @@ def test_predictions_and_policy():
     assert verdict.primary.candidate.value == pytest.approx(
         cohen_kappa_score(table.y_true, table.y_pred, weights="quadratic")
     )
-    assert verdict.to_dict()["gate"]["policy"] == json.loads((V1 / "verdict.json").read_text())["gate"]["policy"]
+    stored = json.loads((V1 / "verdict.json").read_text())
+    assert lost(stored["gate"]["policy"], verdict.to_dict()["gate"]["policy"]) == []
     assert (verdict.gate.passed, len(verdict.gate.rules), verdict.confidence) == (True, 6, 0.9)
 
 
@@ -66,7 +106,7 @@ def test_a_recorded_promotion_can_be_rolled_back(lab):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"schema_version": 1', '"schema_version": 2', "Upgrade comparator"),
+        ('"schema_version": 1', '"schema_version": 3', "Upgrade comparator"),
         ('"schema_version": 1', '"version": 1', "not a stored verdict"),
         ('"seed": 1,', '"seed": 1, "extra": 1,', "damaged"),
         ('"confidence": 0.9', '"confidence": NaN', "damaged"),

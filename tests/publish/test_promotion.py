@@ -2,7 +2,7 @@ import pytest
 
 import comparator
 from comparator.api.gating import decide
-from comparator.api.options import Job
+from comparator.api.job import Job
 from comparator.publish import promotion
 from comparator.publish.ledger import Move
 from comparator.store import Store
@@ -75,7 +75,7 @@ def test_a_retrain_on_other_rows_is_pointed_to_new_data(lab, command):
 
 def test_a_verdict_against_a_former_champion_promotes_nothing(lab):
     name = model(lab, 0, 0.1, 0.2)
-    decision = decide(f"{name}@champion", f"{name}/3", Job.of({}), Store(), True, None, None)
+    decision = decide(f"{name}@champion", f"{name}/3", Job.of({}), True, None, None)
     comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
     result, _, _ = decision.carry_out()
     assert (decision.result.gate.status, result.gate.status, lab.champion()) == ("passed", "undecided", 2)

@@ -31,7 +31,7 @@ def steps(values, at):
         ({"scores": {"kappa": [0.5], "loss": LOSS}}, "at least two folds"),
         ({"points": steps(KAPPA, [0] * 5)}, "without a step"),
         ({"scores": V13, "params": {"n_splits": 6}}, "There are 5 scores"),
-        ({"scores": V13, "tags": {"comparator.format": "2"}}, "Upgrade comparator"),
+        ({"scores": V13, "tags": {"comparator.format": "3"}}, "Upgrade comparator"),
     ],
 )
 def test_unusable_candidate(any_lab, command, run, message):

@@ -151,7 +151,7 @@ def test_labels_are_ordered_as_numbers_and_words_need_their_order():
     assert change(in_words, labels="none,low,mid,high") == pytest.approx(EXPECTED)
     assert change(in_words, metrics="accuracy") == pytest.approx(change(lambda side: side, metrics="accuracy"))
     with pytest.raises(InputError, match="--labels low,mid,high"):
-        change(in_words)
+        change(in_words, metrics="kappa")
 
 
 def test_thresholds_belong_to_a_side(command):
@@ -173,10 +173,10 @@ def test_without_ids_rows_pair_in_order_and_a_patient_is_a_group():
     assert "paired-by-position" in codes(verdict)
 
 
-def test_a_regression_needs_a_metric_for_it():
+def test_a_regression_has_no_kappa():
     sides = [pd.DataFrame({"y_true": np.arange(600) ** 2, "y_pred": s.y_score}) for s in (BASELINE, CANDIDATE)]
     with pytest.raises(InputError, match="--metric rmse"):
-        comparator.compare(*(side.assign(y_true=side.y_true / 7) for side in sides))
+        comparator.compare(*(side.assign(y_true=side.y_true / 7) for side in sides), metrics="kappa")
     found = comparator.compare(*sides, metrics="rmse").primary.candidate.value
     assert found == pytest.approx(sk.root_mean_squared_error(sides[1].y_true, sides[1].y_pred))
 
@@ -223,4 +223,4 @@ def test_what_does_not_match_is_refused(candidate, options, message):
 def test_a_column_with_too_many_classes_is_refused_before_any_table_is_built():
     side = pd.DataFrame({"y_true": np.arange(200_000), "y_pred": np.arange(200_000)[::-1]})
     with pytest.raises(InputError, match="more than 1,000 classes"):
-        comparator.compare(side, side)
+        comparator.compare(side, side, task="classes")

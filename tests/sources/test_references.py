@@ -8,7 +8,7 @@ import comparator
 from comparator import InputError
 from comparator.evidence.design import Design
 from comparator.evidence.fold_scores import Fold
-from comparator.metrics.names import Wanted
+from comparator.metrics.names import metric_named
 from comparator.sources.fold_names import label_of, split_name
 from tests.support import V12, V13
 
@@ -83,7 +83,7 @@ def test_any_design_is_refused_or_survives_being_written(text):
         design = Design.parse(text)
         assert Design.parse(str(design)).agrees_with(design)
     with contextlib.suppress(InputError):
-        assert Wanted.parse(str(Wanted.parse(text))) == Wanted.parse(text)
+        assert str(metric_named(str(metric_named(text)))) == str(metric_named(text))
 
 
 @given(FUZZ, st.integers(0, 999), st.sampled_from(["fold{}", "Fold_{:03}", "FOLD-{}", "cv_fold {}"]))

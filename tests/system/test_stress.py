@@ -49,7 +49,7 @@ def too_large(path):
         (
             "a.parquet",
             lambda path: pd.DataFrame({"y_true": np.arange(1e6), "y_pred": 1}).to_parquet(path),
-            [],
+            ["--task", "classes"],
             "1,000 classes",
         ),
         ("a.parquet", lambda path: table(kappa=np.zeros(100_001)).to_parquet(path), [], "limit is 100,000"),

@@ -36,7 +36,9 @@ def test_only_the_standard_columns_and_named_slices_are_stored(any_lab):
     run = logged(CANDIDATE.assign(income=1, site="a"), slices=["site"], labels=range(4))
     table = stored(any_lab, run)
     assert set(table.column_names) == {*CANDIDATE, "site"}
-    assert json.loads(table.schema.metadata[b"comparator"]) == {"format": 1, "labels": [0, 1, 2, 3], "slices": ["site"]}
+    recorded = json.loads(table.schema.metadata[b"comparator"])
+    assert recorded["format"] == 2
+    assert recorded["labels"] == [0, 1, 2, 3]
     assert comparator.compare(logged(dict(BASELINE)), run).metrics == DIRECT.metrics
 
 

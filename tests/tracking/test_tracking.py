@@ -162,8 +162,6 @@ def test_a_failed_fit_leaves_no_run_running(lab):
     assert [run.info.status for run in lab.runs()] == ["FAILED"]
 
 
-def test_track_cv_does_not_create_a_mistyped_store(tmp_path, monkeypatch):
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/typo.db")
-    with pytest.raises(InputError, match="no MLflow store"):
-        comparator.track_cv(Ridge(), X, Y)
-    assert list(tmp_path.iterdir()) == []
+def test_training_creates_a_new_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/new.db")
+    assert comparator.inspect(comparator.track_cv(Ridge(), X, Y).run_id)["design"] == "1x5"

@@ -16,15 +16,19 @@ import pandas as pd
 from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.findings import finding
+from comparator.evidence.scale import class_of
 from comparator.evidence.side import Evidence, Side
+from comparator.metrics.catalogue import KAPPA, LOSS
+from comparator.options import Options
 from comparator.progress import progress
 from comparator.sources.mlflow import registry
-from comparator.sources.mlflow.reader import shown_parameters
+from comparator.sources.mlflow.reader import in_run, recorded_in, shown_parameters
 from comparator.sources.mlflow.runs import Runs
-from comparator.sources.request import Request
-from comparator.sources.tables import layouts as tables
+from comparator.sources.mlflow.steps import single_numbers
+from comparator.sources.records import Recorded
 from comparator.sources.tables.features import read_features
 from comparator.sources.tables.ids import read_ids
+from comparator.sources.tables.layouts import load_table
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.table import Table
 from comparator.text import listing
@@ -37,24 +41,29 @@ BATCH = 20_000
 
 
 class Holdout:
-    def __init__(self, path: Path, target: str, request: Request) -> None:
+    def __init__(self, path: Path, target: str, options: Options) -> None:
         self.name = str(path)
-        id_name, group = (request.columns.get(role, (role,))[0] for role in ("id", "group"))
-        self.frame, self.ids = read_features(path, [target, group, *request.slices], id_name)
-        if self.ids is not None and id_name in request.slices:
+        id_name, group = (options.columns.get(role, (role,))[0] for role in ("id", "group"))
+        weight = options.columns.get("weight", ("sample_weight",))[0]
+        self.frame, self.ids = read_features(path, [target, group, weight, *options.all_slices], id_name)
+        if self.ids is not None and id_name in options.all_slices:
             raise InputError(f"{id_name} is the ID column. Slice by a coarser one.")
-        named = [target, *request.slices, *(request.columns.get("group", ())[:1])]
+        named = [target, *options.all_slices, *(options.columns.get("group", ())[:1])]
         if missing := [name for name in named if name not in self.frame]:
             raise InputError(f"{path} has no column '{missing[0]}'. Choose from: {listing(self.frame.columns, 50)}.")
-        if self.ids is None and "id" in request.columns:
+        if self.ids is None and "id" in options.columns:
             raise InputError(f"{path} has no column '{id_name}'. Choose from: {listing(self.frame.columns, 50)}.")
-        self.known = {name: self.frame[name] for name in request.slices} | {"y_true": self.frame.pop(target)}
+        self.known = {name: self.frame[name] for name in options.all_slices} | {"y_true": self.frame.pop(target)}
         self.known["id"] = pd.Series(range(len(self.frame))) if self.ids is None else self.ids
         if group in self.frame:
             self.known["group"] = self.frame[group]
-        self.group = group
+        if weight in self.frame:
+            self.known["sample_weight"] = self.frame[weight]
+        elif "weight" in options.columns and not options.turned_off("weight"):
+            raise InputError(f"{path} has no column '{weight}'. Choose from: {listing(self.frame.columns, 50)}.")
+        self.not_features = [group, weight, "sample_weight"]
 
-    def score(self, source: object, runs: Runs, request: Request) -> Evidence:
+    def score(self, source: object, runs: Runs, options: Options) -> Evidence:
         if not (isinstance(source, str) and source.startswith(registry.PREFIX)):
             raise InputError(
                 "--data scores registered models. Give both as models:/NAME/VERSION or models:/NAME@ALIAS."
@@ -65,18 +74,20 @@ class Holdout:
         run = runs.get(run_id) if run_id else None
         checked = run is not None and self._check_unseen(run, side, runs)
         with _downloaded(version, run, runs) as folder:
-            predicted = self._predict(folder, side.name, request)
+            predicted = self._predict(folder, side.name, options)
         table = Table.of(pd.DataFrame(self.known | predicted), f"the predictions of {side.name}")
-        evidence = read_predictions(table, side, None, replace(request, columns={}))
+        recorded = recorded_in(run) if run else Recorded()
+        table = replace(table, metadata={"labels": recorded.task.order})
+        evidence = read_predictions(table, side, None, replace(options, columns={}))
+        side = replace(side, layout=f"version {side.model_version} scored on {self.name}", loss=recorded.loss)
         message = f"It is not known whether {side.name} trained on rows of {self.name}."
         return replace(
             evidence,
-            side=replace(
-                side,
-                layout=f"version {side.model_version} scored on {self.name}",
-                run_id=run.info.run_id if run else None,
-                experiment_id=run.info.experiment_id if run else None,
-            ),
+            side=in_run(side, run) if run else side,
+            numbers=single_numbers(run, runs, options) if run else {},
+            available=tuple(key for key in recorded.keys if not recorded.tracked or KAPPA in recorded.chosen),
+            chosen=tuple(metric for metric in recorded.chosen if metric.formula or metric == LOSS),
+            task=recorded.task,
             parameters=shown_parameters(run.data.params) if run else {},
             findings=() if checked else (finding("overlap-unchecked", message),),
         )
@@ -86,7 +97,7 @@ class Holdout:
         if self.ids is None or names.PREDICTIONS_TAG not in run.data.tags:
             return False
         with runs.download(run, run.data.tags[names.PREDICTIONS_TAG]) as path:
-            seen = tables.load(path, path.name, Request()).columns.get("id")
+            seen = load_table(path, path.name, Options()).columns.get("id")
         if seen is None:
             return False
         overlap = np.isin(read_ids(self.ids, f"id in {self.name}").keys, read_ids(seen, "id").keys)
@@ -97,7 +108,7 @@ class Holdout:
             )
         return True
 
-    def _predict(self, folder: Path, name: str, request: Request) -> dict[str, Any]:
+    def _predict(self, folder: Path, name: str, options: Options) -> dict[str, Any]:
         import mlflow.pyfunc
 
         try:
@@ -106,7 +117,7 @@ class Holdout:
                 features = self._features(model)
                 starts = range(0, len(features), BATCH)
                 batches = (features.iloc[start : start + BATCH] for start in progress(starts, "Scoring", len(starts)))
-                output = pd.concat([pd.DataFrame(model.predict(batch)) for batch in batches], ignore_index=True)
+                output = pd.concat([pd.DataFrame(_outputs(model, batch)) for batch in batches], ignore_index=True)
         except (InputError, MemoryError):
             raise
         except Exception as error:
@@ -121,7 +132,7 @@ class Holdout:
         if output.shape[1] == 1 and output.columns[0] not in ("y_pred", "y_score"):
             return {"prediction": output.iloc[:, 0]}
         if isinstance(output.columns, pd.RangeIndex):
-            labels = request.labels or sorted(self.known["y_true"].dropna().unique())
+            labels = options.labels or sorted(self.known["y_true"].dropna().unique())
             if len(labels) != output.shape[1]:
                 raise InputError(
                     f"{name} gives {output.shape[1]} probabilities a row. Name their classes with --labels."
@@ -136,7 +147,7 @@ class Holdout:
         with suppress(AttributeError, NotImplementedError):
             wanted = wanted or list(model.get_raw_model().feature_names_in_)
         if wanted is None:
-            return self.frame.drop(columns=self.group, errors="ignore")
+            return self.frame.drop(columns=self.not_features, errors="ignore")
         frame = self.frame if self.ids is None else self.frame.assign(**{str(self.ids.name): self.ids})
         if missing := [name for name in wanted if name not in frame]:
             raise InputError(f"{self.name} lacks the features {listing(missing)}, which a model needs. Add them.")
@@ -144,6 +155,18 @@ class Holdout:
         # CSV has no types, and MLflow will not narrow a number or make an integer a float.
         fits = {n: kind for n, kind in kinds.items() if kind.kind == "f" or kind.kind == frame[n].dtype.kind == "i"}
         return pd.DataFrame(frame[wanted]).astype(fits)
+
+
+def _outputs(model: Any, features: pd.DataFrame) -> Any:
+    """What the model serves and, from a scikit-learn classifier, its probabilities too."""
+    served = model.predict(features)
+    raw: Any = None
+    with suppress(AttributeError, NotImplementedError):
+        raw = model.get_raw_model()
+    if np.ndim(served) != 1 or not (hasattr(raw, "predict_proba") and hasattr(raw, "classes_")):
+        return served
+    names = [f"proba_{class_of(label)}" for label in raw.classes_]
+    return pd.DataFrame(raw.predict_proba(features), columns=names).assign(y_pred=np.asarray(served))
 
 
 @contextmanager

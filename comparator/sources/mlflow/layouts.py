@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import json
 import shlex
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from comparator import names
 from comparator.errors import InputError
-from comparator.metrics.names import TRAINING, words
+from comparator.metrics.metric import Metric
+from comparator.metrics.names import TRAINING, built_in, words
+from comparator.options import Options
 from comparator.sources.fold_names import any_fold, role_of
-from comparator.sources.layout import Layout
+from comparator.sources.layout import Layout, keys_that_could_be, sought
 from comparator.sources.mlflow.latest import folds_in_keys, runs_as_folds
 from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.sources.mlflow.steps import plain_steps, recorded_steps, says_fold
-from comparator.sources.request import Request
+from comparator.sources.records import Recorded
 from comparator.sources.tables.search import RESULTS_FILE
 from comparator.text import listing
 
@@ -28,28 +31,68 @@ _PREDICTION_WORDS = {"oof", "predictions", "preds"}
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 
 
-def metric_layout(run: Run, runs: Runs, request: Request) -> Layout | None:
-    """The most explicit layout that holds the deciding metric. None leaves it to the artifacts."""
-    if names.METRICS_TAG in run.data.tags:
-        return recorded_steps(run, runs)
-    keys, steps = folds_in_keys(run, runs), plain_steps(run, runs, request)
-    children = cache(lambda: runs_as_folds(runs.children(run), "child", runs))  # costs a request
-    for metric in request.metrics:
-        if keys.candidates(metric, request):
-            return keys
-        stepped = steps.candidates(metric, request)
-        if any(map(says_fold, stepped)):
-            return steps
-        if children().candidates(metric, request):
-            return children()
-        if stepped:
-            steps.passed_over += children().passed_over
-            return steps
-        if names.PREDICTIONS_TAG in run.data.tags or table_paths(run, runs, scores_only=True):
+@dataclass(frozen=True)
+class _Looked:
+    """A run's layouts, each made only when it is first looked at, since children cost a request."""
+
+    run: Run
+    runs: Runs
+    options: Options
+
+    @cached_property
+    def keys(self) -> Layout:
+        return folds_in_keys(self.run, self.runs)
+
+    @cached_property
+    def steps(self) -> Layout:
+        return plain_steps(self.run, self.runs, self.options)
+
+    @cached_property
+    def children(self) -> Layout:
+        return runs_as_folds(self.runs.children(self.run), "child", self.runs)
+
+
+def _fold_in_the_key(run: _Looked, metric: Metric) -> Layout | None:
+    return run.keys if run.keys.candidates(metric, run.options) else None
+
+
+def _steps_named_as_folds(run: _Looked, metric: Metric) -> Layout | None:
+    return run.steps if any(map(says_fold, run.steps.candidates(metric, run.options))) else None
+
+
+def _child_runs(run: _Looked, metric: Metric) -> Layout | None:
+    return run.children if run.children.candidates(metric, run.options) else None
+
+
+def _plain_steps(run: _Looked, metric: Metric) -> Layout | None:
+    if not run.steps.candidates(metric, run.options):
+        return None
+    run.steps.passed_over += run.children.passed_over
+    return run.steps
+
+
+_MOST_EXPLICIT_FIRST = (_fold_in_the_key, _steps_named_as_folds, _child_runs, _plain_steps)
+
+
+def metric_layout(run: Run, recorded: Recorded, runs: Runs, options: Options) -> Layout | None:
+    """The first layout that holds the deciding metric. None leaves it to the artifacts."""
+    if recorded.keys:
+        return recorded_steps(run, recorded, runs)
+    looked = _Looked(run, runs, options)
+
+    def holding(metric: Metric) -> Layout | None:
+        return next(filter(None, (find(looked, metric) for find in _MOST_EXPLICIT_FIRST)), None)
+
+    for metric in sought(options):
+        if layout := holding(metric):
+            return layout
+        if recorded.predictions or table_paths(run, runs, scores_only=True):
             return None
     if table_paths(run, runs):
         return None
-    return next((layout for layout in (steps, keys, children()) if layout.keys), None)
+    layouts = [layout for layout in (looked.steps, looked.keys, looked.children) if layout.keys]
+    others = () if options.metrics else (built_in(key) for layout in layouts for key in layout.keys)
+    return next(filter(None, map(holding, filter(None, others))), None) or next(iter(layouts), None)
 
 
 def table_paths(run: Run, runs: Runs, *, scores_only: bool = False) -> list[str]:
@@ -64,18 +107,18 @@ def table_paths(run: Run, runs: Runs, *, scores_only: bool = False) -> list[str]
     return list(dict.fromkeys(found))
 
 
-def table_artifact(run: Run, runs: Runs, request: Request) -> str:
+def table_artifact(run: Run, runs: Runs, options: Options) -> str:
     paths = table_paths(run, runs, scores_only=True) or table_paths(run, runs)
     if RESULTS_FILE in paths or len(paths) == 1:
         return RESULTS_FILE if RESULTS_FILE in paths else paths[0]
     if paths:
         sources = listing(f"runs:/{run.info.run_id}/{path}" for path in paths)
         raise InputError(f"{name_of(run)} has several tables that could hold its folds. Give one of: {sources}.")
-    refuse_single_value(run, runs, request)
+    refuse_single_value(run, runs, options)
     training_only = run.data.metrics and all("training" in words(key) for key in run.data.metrics)
     children = runs.children(run)
     raise InputError(
-        f"{name_of(run)} has no per-fold {request.metrics[0].name}. It has: {listing(run.data.metrics, 30)}. "
+        f"{name_of(run)} has no per-fold {sought(options)[0].name}. It has: {listing(run.data.metrics, 30)}. "
         + ("Those are scores on the training rows. " if training_only else "")
         + (f"Its children ({listing(map(name_of, children), 5)}) are not scored folds. " if children else "")
         + "Log each fold's validation score with comparator.log_folds, or point to a table with "
@@ -83,10 +126,9 @@ def table_artifact(run: Run, runs: Runs, request: Request) -> str:
     )
 
 
-def refuse_single_value(run: Run, runs: Runs, request: Request) -> None:
+def refuse_single_value(run: Run, runs: Runs, options: Options) -> None:
     """Say why the deciding metric is of no use, where the run has it but not by fold."""
-    everything = Layout("", list(run.data.metrics), lambda _: {})
-    for key in everything.candidates(request.metrics[0], request):
+    for key in keys_that_could_be(sought(options)[0], list(run.data.metrics), {}):
         if any(role_of(name) == "fold" for name in run.data.tags | run.data.params):
             group = next((tag for tag in run.data.tags if "group" in words(tag)), "run_group")
             source = shlex.quote(f'search:tags.{group} = "{run.data.tags.get(group, "NAME")}"')
@@ -97,5 +139,6 @@ def refuse_single_value(run: Run, runs: Runs, request: Request) -> None:
             )
         raise InputError(
             f"{name_of(run)} has one value of {key}, and a comparison needs at least two folds. "
-            "Log each fold's score with step=fold, or choose another --metric."
+            "Log each fold's score with step=fold, or choose another --metric. A gate can bound one value, with "
+            "--at-least or --at-most."
         )

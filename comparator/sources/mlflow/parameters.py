@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from comparator.errors import InputError
-from comparator.evidence.design import Design
+from comparator.evidence.design import Claim, Design
 from comparator.evidence.fold_scores import Label
 from comparator.evidence.side import Evidence
 from comparator.metrics.names import words
@@ -65,7 +65,7 @@ def with_parameters(evidence: Evidence, stated: Design | None) -> Evidence:
     parameters, splitter = _with_splitter(evidence.parameters)
     folds, repeats = _count(parameters, "folds"), _count(parameters, "repeats")
     shuffled = "shufflesplit" in squash(splitter) or "montecarlo" in squash(splitter)
-    known = stated or next((s.design for s in evidence.scores.values() if s.design), None)
+    known = stated or next((each.scores.design for each in evidence.logged if each.scores.design), None)
     design = None
     if folds and folds > 1 and evidence.design is None:
         if shuffled:
@@ -84,9 +84,8 @@ def with_parameters(evidence: Evidence, stated: Design | None) -> Evidence:
         split["split seed"] = f"{_UNSEEDED} in {owner}" if fresh else str(label_of(seeds[0]))
     if "(" in splitter:
         split["splitter"] = splitter.partition("(")[0]
-    if design:
-        evidence = replace(evidence, design=design, design_basis="parameters")
-    return replace(evidence, split_parameters=split, seed=next(iter(lookup(parameters, "seed")), None))
+    claim = Claim(design, "parameters") if design else evidence.design
+    return replace(evidence, design=claim, split_parameters=split, seed=next(iter(lookup(parameters, "seed")), None))
 
 
 def _shuffle_design(name: str, parameters: Mapping[str, str], folds: int, stated: Design | None) -> Design:

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 from comparator import names
 from comparator.errors import InputError
-from comparator.evidence.design import Design
 from comparator.evidence.side import Evidence, Side
 from comparator.metrics.names import words
-from comparator.sources.layout import read_layout
+from comparator.options import Options
+from comparator.sources.layout import read_layout, sought
 from comparator.sources.mlflow.latest import runs_as_folds
 from comparator.sources.mlflow.layouts import metric_layout, refuse_single_value, table_artifact, table_paths
 from comparator.sources.mlflow.parameters import with_parameters
 from comparator.sources.mlflow.runs import Runs, check_usable, name_of
-from comparator.sources.mlflow.steps import MaybeEpochs
-from comparator.sources.request import Request
-from comparator.sources.tables import layouts as tables
+from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
+from comparator.sources.records import Recorded
+from comparator.sources.tables.layouts import load_table, read_table
 from comparator.text import listing, without_credentials
 
 if TYPE_CHECKING:
@@ -27,48 +27,60 @@ if TYPE_CHECKING:
 _SECRET = re.compile(r"\b(password|passwd|pwd|secret|token|credentials?|auth|authorization|(api|access) ?key)$")
 
 
-def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs: Runs, request: Request) -> Evidence:
+def recorded_in(run: Run) -> Recorded:
+    return Recorded.of(run.data.tags, run.data.params, name_of(run))
+
+
+def side_of(run: Run, artifact: str | None = None, pick: str | None = None) -> Side:
+    place = f"runs:/{run.info.run_id}/{artifact}" if artifact else run.info.run_id
+    suffix = f"#{pick}" if pick else ""
+    return in_run(Side(name_of(run) + suffix, place + suffix), run)
+
+
+def in_run(side: Side, run: Run) -> Side:
+    return replace(side, run_id=run.info.run_id, experiment_id=run.info.experiment_id)
+
+
+def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs: Runs, options: Options) -> Evidence:
     check_usable(run)
-    tags = run.data.tags
-    if tags.get(names.FORMAT_TAG, "1") != str(names.FORMAT_VERSION):
-        raise InputError(f"{side.name} was logged by a newer comparator. Upgrade comparator to read it.")
-    side = replace(side, run_id=run.info.run_id, experiment_id=run.info.experiment_id)
+    recorded = recorded_in(run)
     if artifact or pick or is_search_run(run):
-        evidence = _read_artifact(run, artifact or table_artifact(run, runs, request), side, pick, runs, request)
+        evidence = _read_artifact(run, artifact or table_artifact(run, runs, options), side, pick, runs, options)
     else:
-        evidence = _read_logged(run, replace(side, loss=tags.get(names.LOSS_TAG)), runs, request)
-    return with_run_facts(evidence, run, request)
+        evidence = _read_logged(run, recorded, replace(side, loss=recorded.loss), runs, options)
+    # What our helpers recorded describes the folds that they logged, and no other file in the run.
+    return with_run_facts(evidence, run, Recorded() if artifact else recorded, runs, options)
 
 
-def _read_logged(run: Run, side: Side, runs: Runs, request: Request) -> Evidence:
-    own = run.data.tags.get(names.PREDICTIONS_TAG)
-    layout = metric_layout(run, runs, request)
+def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: Options) -> Evidence:
+    own = recorded.predictions
+    layout = metric_layout(run, recorded, runs, options)
     try:
-        scores = read_layout(layout, side, request) if layout else None
+        scores = read_layout(layout, side, options) if layout else None
     except MaybeEpochs:
         if not (own or table_paths(run, runs, scores_only=True)):
             raise
         scores = None
     if scores is None:
-        return _read_artifact(run, own or table_artifact(run, runs, request), side, None, runs, request)
+        return _read_artifact(run, own or table_artifact(run, runs, options), side, None, runs, options)
     if own:
-        rows = _read_artifact(run, own, side, None, runs, request)
+        rows = _read_artifact(run, own, side, None, runs, options)
         both = replace(scores.side, layout=f"{scores.side.layout}, and {rows.side.layout}")
         return replace(scores, side=both, predictions=rows.predictions, columns=rows.columns)
-    if request.metrics[0].name not in scores.scores:
-        refuse_single_value(run, runs, request)
+    if not (scores.logged_as(sought(options)[0]) or (recorded.keys and not options.metrics)):
+        refuse_single_value(run, runs, options)
     return scores
 
 
-def _read_artifact(run: Run, path: str, side: Side, pick: str | None, runs: Runs, request: Request) -> Evidence:
+def _read_artifact(run: Run, path: str, side: Side, pick: str | None, runs: Runs, options: Options) -> Evidence:
     with runs.download(run, path) as local:
-        table = tables.load(local, path, request)
-    if table.metadata and names.DESIGN_TAG in run.data.tags:
-        request = replace(request, design=Design.parse(run.data.tags[names.DESIGN_TAG]))
-    return tables.read_table(table, replace(side, layout=f"in {path}"), pick, request, run.data.params)
+        table = load_table(local, path, options)
+    if table.metadata and (claim := recorded_in(run).design):
+        options = replace(options, design=claim.design)
+    return read_table(table, replace(side, layout=f"in {path}"), pick, options, run.data.params)
 
 
-def read_siblings(condition: str, side: Side, runs: Runs, request: Request) -> Evidence:
+def read_siblings(condition: str, side: Side, runs: Runs, options: Options) -> Evidence:
     members = runs.search(condition)
     layout = runs_as_folds(members, "sibling", runs)
     if not layout.keys:
@@ -76,28 +88,25 @@ def read_siblings(condition: str, side: Side, runs: Runs, request: Request) -> E
             f'The filter "{condition}" finds no finished runs that each hold a fold (it matches: '
             f"{listing(map(name_of, members))}). Check it in the UI; each run needs a fold tag or parameter."
         )
-    evidence = read_layout(layout, replace(side, experiment_id=members[0].info.experiment_id), request)
-    return with_parameters(replace(evidence, parameters=shown_parameters(layout.parameters)), request.design)
+    evidence = read_layout(layout, replace(side, experiment_id=members[0].info.experiment_id), options)
+    return with_parameters(replace(evidence, parameters=shown_parameters(layout.parameters)), options.design)
 
 
-def with_run_facts(evidence: Evidence, run: Run, request: Request) -> Evidence:
-    tags = run.data.tags
-    # What our helpers recorded describes the folds that they logged, and no other file in the run.
-    in_other_artifact = (evidence.side.source or "").startswith("runs:/")
+def with_run_facts(evidence: Evidence, run: Run, recorded: Recorded, runs: Runs, options: Options) -> Evidence:
     digests = sorted({each.dataset.digest for each in run.inputs.dataset_inputs}) if run.inputs else []
     evidence = replace(
         evidence,
-        parameters=shown_parameters({**run.data.params, **evidence.parameters}),
+        numbers=single_numbers(run, runs, options),
+        chosen=recorded.chosen,
+        tracked=recorded.tracked,
+        weighting=recorded.weighting,
+        task=recorded.task if recorded.task.kinds else evidence.task,
+        design=recorded.design,
+        fingerprints=recorded.fingerprints,
         dataset=",".join(digests) or None,
-        fingerprints={
-            key.removeprefix(names.FINGERPRINT_TAG): value
-            for key, value in tags.items()
-            if key.startswith(names.FINGERPRINT_TAG) and not in_other_artifact
-        },
+        parameters=shown_parameters({**run.data.params, **evidence.parameters}),
     )
-    if names.DESIGN_TAG in tags and not in_other_artifact:
-        evidence = replace(evidence, design=Design.parse(tags[names.DESIGN_TAG]), design_basis="recorded")
-    return with_parameters(evidence, request.design)
+    return with_parameters(evidence, options.design)
 
 
 def is_search_run(run: Run) -> bool:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from math import isclose
 from typing import TYPE_CHECKING
 
-from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.claims import MOST_GUESSED
 from comparator.evidence.fold_scores import Fold
 from comparator.metrics.names import TRAINING, VALIDATION, stem, words
+from comparator.options import Options
 from comparator.sources.fold_names import role_of, squash
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.mlflow.parameters import lookup, score_count
 from comparator.sources.mlflow.runs import Point, Runs, last_steps, name_of
-from comparator.sources.request import Request
+from comparator.sources.records import Recorded
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -27,34 +27,46 @@ class MaybeEpochs(InputError):
     """The steps cannot be trusted to be folds."""
 
 
-def recorded_steps(run: Run, runs: Runs) -> Layout:
+def recorded_steps(run: Run, recorded: Recorded, runs: Runs) -> Layout:
     """What `log_folds` wrote."""
-    keys = run.data.tags[names.METRICS_TAG].split(",")
+    keys = list(recorded.keys)
 
     def load(chosen: list[str]) -> dict[str, Scores]:
         return {key: _as_folds(runs.history(run, key)) for key in chosen}
 
-    layout = Layout(f"{DESCRIPTION}, as comparator logs it", keys, load, exact=True)
+    layout = Layout(f"{DESCRIPTION}, as comparator logs it", keys, load, recorded=recorded)
     layout.passed_over += [f"{key}: not logged by fold." for key in run.data.metrics if key not in keys]
     return layout
 
 
-def plain_steps(run: Run, runs: Runs, request: Request) -> Layout:
-    stepped = [key for key, step in last_steps(run).items() if step > 0]
+def plain_steps(run: Run, runs: Runs, options: Options) -> Layout:
+    single = {squash(name) for name in single_numbers(run, runs, options)}
+    stepped = [key for key, step in last_steps(run).items() if step > 0 and squash(key) not in single]
     marked = {stem(key) for key in stepped if says_fold(key)}
     keys = [key for key in stepped if says_fold(key) or stem(key) not in marked]
 
     def load(chosen: list[str]) -> dict[str, Scores]:
         loaded = {}
         for key in chosen:
-            points = _without_mean(run, key, runs.history(run, key), request, layout)
-            _check_not_epochs(run, key, len({point.step for point in points}), request)
+            points = _without_mean(run, key, runs.history(run, key), options, layout)
+            _check_not_epochs(run, key, len({point.step for point in points}), options)
             loaded[key] = _as_folds(points)
         return loaded
 
     layout = Layout(DESCRIPTION, keys, load)
     layout.passed_over += [f"{key}: not logged by fold." for key in run.data.metrics if key not in keys]
     return layout
+
+
+def single_numbers(run: Run, runs: Runs, options: Options) -> dict[str, float]:
+    """What has only a floor or ceiling, and was logged once."""
+    keys = {squash(key): key for key in run.data.metrics}
+    numbers = {}
+    for metric in options.bounded_only:
+        key = metric.name if metric.name in run.data.metrics else keys.get(squash(metric.name))
+        if key and len(runs.history(run, key)) == 1:
+            numbers[metric.name] = run.data.metrics[key]
+    return numbers
 
 
 def says_fold(key: str) -> bool:
@@ -65,13 +77,13 @@ def _as_folds(points: list[Point]) -> Scores:
     return [(Fold(point.step), point.value) for point in points]
 
 
-def _expected_count(run: Run, request: Request) -> int | None:
-    design = request.design
-    return design.folds * design.repeats if design and design.folds else score_count(run.data.params)
+def _expected_count(run: Run, options: Options) -> int | None:
+    design = options.design
+    return design.count if design and design.count else score_count(run.data.params)
 
 
-def _check_not_epochs(run: Run, key: str, count: int, request: Request) -> None:
-    if request.steps_are_folds or says_fold(key) or count < 2:
+def _check_not_epochs(run: Run, key: str, count: int, options: Options) -> None:
+    if options.steps_are_folds or says_fold(key) or count < 2:
         return
     epochs = lookup(run.data.params, "epochs")
     keys = [set(words(other)) for other in run.data.metrics]
@@ -83,9 +95,9 @@ def _check_not_epochs(run: Run, key: str, count: int, request: Request) -> None:
     )
     some_sign = bool(epochs) or any(TRAINING & k for k in keys)
     plain = not VALIDATION.intersection(words(key)) and "best" not in squash(key)
-    if not clear_sign and count == _expected_count(run, request):
+    if not clear_sign and count == _expected_count(run, options):
         return
-    if not (clear_sign or some_sign) and (request.design or (plain and count <= MOST_GUESSED)):
+    if not (clear_sign or some_sign) and (options.design or (plain and count <= MOST_GUESSED)):
         return
     design = " and state --design (kfold, or RxK for repeats)" if count > MOST_GUESSED else ""
     raise MaybeEpochs(
@@ -94,11 +106,11 @@ def _check_not_epochs(run: Run, key: str, count: int, request: Request) -> None:
     )
 
 
-def _without_mean(run: Run, key: str, points: list[Point], request: Request, layout: Layout) -> list[Point]:
+def _without_mean(run: Run, key: str, points: list[Point], options: Options, layout: Layout) -> list[Point]:
     """Leave out a mean that was logged under the folds' own key, with no step or after the last."""
     points = sorted(points)
     steps = [point.step for point in points]
-    expected = _expected_count(run, request)
+    expected = _expected_count(run, options)
     if len(points) < 3 or expected == len(points) == len(set(steps)):
         return points
     doubled = steps.count(0) > 1
@@ -120,7 +132,7 @@ def _without_mean(run: Run, key: str, points: list[Point], request: Request, lay
             layout.drop(f"the extra {key} of {suspect.value:g} at step {suspect.step} is a summary, not a fold.")
             return rest
         one_over = near and suspect is points[-1] and len(rest) % 5 == 0 and len(set(values)) > 1
-        if (afterwards or one_over) and not request.steps_are_folds:
+        if (afterwards or one_over) and not options.steps_are_folds:
             raise InputError(
                 f"Step {suspect.step} of {key} in {name_of(run)} looks like a summary of the others. "
                 f"If it is one, state --design 1x{len(rest)}. {_VOUCH}."

@@ -54,6 +54,14 @@ def labels(series: "pd.Series[Any]", subject: str) -> Column:
     return words_of(codes, classes)
 
 
+def weights(series: "pd.Series[Any]", subject: str) -> Array:
+    values = numbers(series, subject)
+    _refuse(values < 0, series, f"{subject} is negative")
+    if not values.any():
+        raise InputError(f"{subject} is zero in every row. Give some rows weight, or leave the weights out.")
+    return values
+
+
 def stated_order(series: "pd.Series[Any]") -> tuple[object, ...]:
     """The classes of an ordered Categorical."""
     return (

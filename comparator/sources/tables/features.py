@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from comparator.errors import InputError
-from comparator.sources.tables.files import read_table
+from comparator.sources.tables.files import read_file_or_folder
 
 _MISSING = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A"]
 
@@ -18,7 +18,7 @@ def read_features(path: Path, named: list[str], id_name: str = "id") -> "tuple[p
     """The columns, with the spelling in `named` where one matches, and apart from them the IDs."""
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the path, from {Path.cwd()}.")
-    table = read_table(path, str(path), [id_name, *named])
+    table = read_file_or_folder(path, str(path), [id_name, *named])
     spelling = {table.spelt(name): name for name in (id_name, *named) if name not in table.columns}
     columns = {
         name if name in named else spelling.get(name, name): column.reset_index(drop=True)

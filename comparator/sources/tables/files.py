@@ -26,7 +26,7 @@ MAX_OTHER_BYTES = 2e9
 MAX_ROWS = 50_000_000
 
 
-def read_table(path: Path, name: str, named: Iterable[str] = ()) -> Table:
+def read_file_or_folder(path: Path, name: str, named: Iterable[str] = ()) -> Table:
     """Read a file or a folder of per-fold files. `named` are columns that the user mentioned."""
     mentioned = set(map(squash, named))
 

@@ -1,34 +1,84 @@
 """Evidence from a table of any kind."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from comparator.evidence.side import Evidence, Side
+from comparator.options import Options
 from comparator.sources.layout import read_layout
-from comparator.sources.request import Request
 from comparator.sources.tables.roles import holds_predictions
-from comparator.sources.tables.scores import score_layout
+from comparator.sources.tables.scores import score_layout, without_summaries
 from comparator.sources.tables.search import Search, is_search
 from comparator.sources.tables.table import Table
 
-
-def load(path: Path, name: str, request: Request) -> Table:
-    from comparator.sources.tables.files import read_table  # imports pandas, which most runs do not need
-
-    named = [*(column for given in request.columns.values() for column in given), *(m.name for m in request.metrics)]
-    return read_table(path, name, named)
+Parameters = Mapping[str, str]  # of the run that holds the table, if one does
 
 
-def read_table(table: Table, side: Side, pick: str | None, request: Request, parameters: Mapping[str, str]) -> Evidence:
-    if is_search(table):
-        return read_layout(Search(table, parameters).layout(pick, request), side, request)
-    if holds_predictions(table, request):
-        from comparator.sources.tables.predictions import read_predictions  # imports pandas
+@dataclass(frozen=True)
+class Part:
+    """One of several models in a table."""
 
-        evidence = read_predictions(table, side, pick, request)
-    else:
-        evidence = read_layout(score_layout(table, pick, request), side, request)
-    where = "".join(f" {part}" for part in (side.layout, pick and f"({pick})") if part)
-    side = replace(evidence.side, layout=evidence.side.layout + where)
+    pick: str
+    name: str
+    table: Table
+
+
+@dataclass(frozen=True)
+class TableLayout:
+    fits: Callable[[Table, Options], bool]
+    read: Callable[[Table, Side, str | None, Options, Parameters], Evidence]
+    parts: Callable[[Table, Options], list[Part]]
+
+
+def _read_search(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
+    return read_layout(Search(table, parameters).layout(pick, options), side, options)
+
+
+def _read_predictions(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
+    from comparator.sources.tables.predictions import read_predictions  # imports pandas
+
+    return read_predictions(table, side, pick, options)
+
+
+def _read_scores(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
+    return read_layout(score_layout(table, pick, options), side, options)
+
+
+def _candidates(table: Table, _: Options) -> list[Part]:
+    return [Part(row, f"#{row} {settings}", table) for row, settings in Search(table, {}).candidates().items()]
+
+
+def _models(table: Table, options: Options) -> list[Part]:
+    return [Part(model, model, rows) for model, rows in table.by_model(options).items()]
+
+
+_LAYOUTS = (
+    TableLayout(lambda table, _: is_search(table), _read_search, _candidates),
+    TableLayout(holds_predictions, _read_predictions, _models),
+    TableLayout(
+        lambda *_: True, _read_scores, lambda table, options: _models(without_summaries(table, options), options)
+    ),
+)
+
+
+def _layout_of(table: Table, options: Options) -> TableLayout:
+    return next(layout for layout in _LAYOUTS if layout.fits(table, options))
+
+
+def load_table(path: Path, name: str, options: Options) -> Table:
+    from comparator.sources.tables.files import read_file_or_folder  # imports pandas, which most runs do not need
+
+    columns = [column for given in options.columns.values() for column in given]
+    return read_file_or_folder(path, name, [*columns, *(metric.name for metric in (*options.metrics, *options.ruled))])
+
+
+def parts_of(table: Table, options: Options) -> list[Part]:
+    return _layout_of(table, options).parts(table, options)
+
+
+def read_table(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
+    evidence = _layout_of(table, options).read(table, side, pick, options, parameters)
+    where = [evidence.side.layout] if is_search(table) else [evidence.side.layout, side.layout, pick and f"({pick})"]
+    side = replace(evidence.side, layout=" ".join(filter(None, where)))
     return replace(evidence, side=side, columns=tuple(table.columns))

@@ -15,8 +15,10 @@ from comparator.evidence.predictions import Predictions, in_order
 from comparator.evidence.scale import Column, Scale
 from comparator.evidence.side import Evidence, Side
 from comparator.metrics.names import TRAINING, words
-from comparator.sources.fold_names import label_of
-from comparator.sources.request import Request
+from comparator.options import Options
+from comparator.policy import Policy
+from comparator.sources.fold_names import label_of, squash
+from comparator.sources.records import check_format, task_claim
 from comparator.sources.tables import columns
 from comparator.sources.tables.ids import as_text, read_ids
 from comparator.sources.tables.role_values import settle
@@ -24,14 +26,18 @@ from comparator.sources.tables.roles import find_roles
 from comparator.sources.tables.table import Table
 from comparator.text import counted, listing, numbers_first
 
+_LIKE_WEIGHTS = ("weight", "weights", "sampleweights", "rowweight", "caseweight")
 
-def read_predictions(table: Table, side: Side, pick: str | None, request: Request) -> Evidence:
-    if table.metadata.get("format", 1) != names.FORMAT_VERSION:
-        raise InputError(f"{table.name} was written by a newer comparator. Upgrade comparator to read it.")
-    asked = request.slices
-    request = replace(request, slices=(*asked, *table.metadata.get("slices", ())))  # a slice has no other role
-    table, request = _chosen_rows(table, pick, request)
-    roles = find_roles(table, request)
+
+def read_predictions(table: Table, side: Side, pick: str | None, options: Options) -> Evidence:
+    check_format(table.metadata.get("format", 1), table.name)
+    slices = {name: table.spelt(names.SLICE_PREFIX + name) or table.spelt(name) for name in options.all_slices}
+    # A slice has no other role.
+    options = replace(
+        options, policy=Policy(), slices=(*filter(None, slices.values()), *table.metadata.get("slices", ()))
+    )
+    table, options = _chosen_rows(table, pick, options)
+    roles = find_roles(table, options)
     used = roles.named
 
     def subject(role: str) -> str:
@@ -39,17 +45,17 @@ def read_predictions(table: Table, side: Side, pick: str | None, request: Reques
 
     truth = columns.labels(table.columns[used["y_true"]], subject("y_true"))
     dropped = (*table.dropped, *settle(table, roles, truth))
-    for role, name in (("fold", table.fold_column(request)), ("repeat", table.find("repeat", request))):
+    for role, name in (("fold", table.fold_column(options)), ("repeat", table.find("repeat", options))):
         used |= {role: name} if name else {}
-    if seed := table.find("seed", request):
+    if seed := table.find("seed", options):
         used["seed"] = seed
-    if "id" not in used and "group" in used and table.columns[used["group"]].is_unique:
+    if "id" not in used and "group" in used and not table.metadata and table.columns[used["group"]].is_unique:
         used["id"] = used.pop("group")
     cells = {role: table.columns[name] for role, name in used.items()}
     fold, repeat = (
         _numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
     )
-    labels = request.labels or table.metadata.get("labels") or columns.stated_order(cells["y_true"])
+    labels = table.metadata.get("labels") or columns.stated_order(cells["y_true"])
     read = Predictions(
         truth=truth,
         position=np.arange(len(truth.values), dtype=np.int32),
@@ -63,38 +69,45 @@ def read_predictions(table: Table, side: Side, pick: str | None, request: Reques
         fold=fold,
         repeat=repeat,
         group=read_ids(cells["group"], subject("group")).keys if "group" in cells else None,
-        slices={name: _slice(table.columns[own]) for name in asked if (own := table.spelt(name))},
+        weight=columns.weights(cells["weight"], subject("weight")) if "weight" in cells else None,
+        slices={name: _slice(table.columns[own]) for name, own in slices.items() if own},
         scale=Scale.stated(labels) if labels else None,
-        thresholds=request.thresholds,
+        score_kind=table.metadata.get("scores"),
+        thresholds=options.thresholds.get("both"),
     )
     if "seed" in cells and cells["seed"].nunique() > 1:
         read = _with_seeds(read, _numbered(cells["seed"], subject("seed"), "seed"))
-    read = in_order(read, side.name, request.design)
+    read = in_order(read, side.name, options.design)
     keys = used | {f"proba_{label}": name for label, name in roles.chances.items()}
-    unused = [name for name in table.columns if name not in keys.values() and name not in read.slices]
+    unused = [name for name in table.columns if name not in keys.values() and name not in slices.values()]
+    findings = [finding("passed-over", f"{side.name}: {note}") for note in dropped]
+    if "weight" not in used and "weight" not in options.columns:
+        weights = (name for name in unused if squash(name) in _LIKE_WEIGHTS)
+        findings += [finding("weights-unused", f"{side.name}: the column {name} is not used.") for name in weights]
     return Evidence(
         side=replace(side, layout=counted(len(read), "prediction"), keys=keys),
         predictions=read,
         passed_over=(*dropped, *(f"{name}: not used; --slice can." for name in unused)),
-        findings=tuple(finding("passed-over", f"{side.name}: {note}") for note in dropped),
+        task=task_claim(table.metadata.get("task", {})),
+        findings=tuple(findings),
     )
 
 
-def _chosen_rows(table: Table, pick: str | None, request: Request) -> tuple[Table, Request]:
+def _chosen_rows(table: Table, pick: str | None, options: Options) -> tuple[Table, Options]:
     """One model's rows or column, and none that it trained on."""
-    if pick is not None and table.find("model", request) is None:
+    if pick is not None and table.find("model", options) is None:
         own = [name for name in table.columns if set(words(pick)) <= set(words(name))]
         if len(own) != 1:
             raise InputError(f"{table.name} has no one column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
         whole = not columns.labels(table.columns[own[0]], own[0]).is_continuous
-        given = {role: held for role, held in request.columns.items() if role not in ("y_pred", "y_score")}
-        request = replace(request, columns=given | {"y_pred" if whole else "y_score": (own[0],)})
-    return _held_out(table.pick(pick, request), request), request
+        given = {role: held for role, held in options.columns.items() if role not in ("y_pred", "y_score")}
+        options = replace(options, columns=given | {"y_pred" if whole else "y_score": (own[0],)})
+    return _held_out(table.pick(pick, options), options), options
 
 
-def _held_out(table: Table, request: Request) -> Table:
-    name = table.spelt("is_train") or table.split_column(request)
-    if name is None or name == table.fold_column(request) or name in map(table.spelt, request.slices):
+def _held_out(table: Table, options: Options) -> Table:
+    name = table.spelt("is_train") or table.split_column(options)
+    if name is None or name == table.fold_column(options) or name in map(table.spelt, options.all_slices):
         return table
     codes, parts = table.columns[name].factorize()
     marks = {"true", "1", "yes"} if name == table.spelt("is_train") else TRAINING

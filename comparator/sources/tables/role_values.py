@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from comparator.evidence.scale import Column
+from comparator.evidence.scale import Column, class_of
 from comparator.metrics.names import words
+from comparator.metrics.rows import Class
 from comparator.sources.tables import columns
-from comparator.sources.tables.roles import Roles, only
+from comparator.sources.tables.roles import Roles, only, without_class
 from comparator.sources.tables.table import Table
 
 _SAMPLE = 10_000
@@ -18,6 +19,7 @@ def settle(table: Table, roles: Roles, truth: Column) -> list[str]:
         continuous = columns.labels(table.columns[name], f"{name} in {table.name}").is_continuous
         kinds["y_score" if continuous else "y_pred"].append(name)
     classes = truth.classes or ()
+    roles.chances = _as_the_truth_spells(roles.chances, classes)
     if "proba" in roles.named and len(classes) != 2:  # one column cannot be the chances of many classes
         kinds["y_score"].append(roles.named.pop("proba"))
     elif name := roles.named.get("proba", ""):
@@ -36,6 +38,16 @@ def settle(table: Table, roles: Roles, truth: Column) -> list[str]:
         for role in doubtful
         if "y_pred" in roles.named and not _follows(table, roles.named[role], roles.named["y_pred"], len(classes) == 2)
     ]
+
+
+def _as_the_truth_spells(chances: dict[Class, str], classes: tuple[Class, ...]) -> dict[Class, str]:
+    """A column's name may have another letter case than its class, or the word `class` before it."""
+    if set(classes) <= chances.keys():
+        return chances
+    spellings = {str(label).casefold(): label for label in classes}
+    if not any(str(label).casefold() in spellings for label in chances):
+        chances = {class_of(without_class(str(label))): name for label, name in chances.items()}
+    return {spellings.get(str(label).casefold(), label): name for label, name in chances.items()}
 
 
 def _follows(table: Table, score: str, label: str, binary: bool) -> bool:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from comparator.errors import InputError
-from comparator.evidence.scale import Class, class_of
+from comparator.evidence.scale import class_of
 from comparator.metrics.names import is_metric, words
+from comparator.metrics.rows import Class
+from comparator.options import Options
 from comparator.sources.fold_names import squash
-from comparator.sources.request import Request
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
@@ -18,8 +19,11 @@ _CHANCE = {"prob", "proba", "probs", "probas", "probability", "probabilities"}
 _RAW = {"raw", "logit", "logits", "continuous", "score"}
 _GROUPS = {"group", "groups", "patient", "subject", "user", "customer", "participant"}
 _NEITHER = {"time", "weight", "weights", "count", "text"}  # as in pred_time, class_weight and raw_text
-_OF_CLASS = re.compile(r"(?i)(?:(?:oof|pred|y)[\W_]*)?(?:prob(?:a|s|ability)?|p(?![a-z]))[\s_.:]*(?:class[\s_]*)?(.+)")
-ROLES = ("y_true", "y_pred", "y_score", "proba", "id", "group")
+_OF_CLASS = re.compile(r"(?i)(?:(?:oof|pred|y)[\W_]*)?(?:prob(?:a|s|ability)?|p(?![a-z]))[\s_.:]*(.+)")
+PREDICTED = ("y_pred", "y_score", "proba")
+ROLES = ("y_true", *PREDICTED, "id", "group", "weight")
+STANDARD_NAMES = {role: role for role in ROLES} | {"weight": "sample_weight"}
+_STANDARD_PREFIX = "proba_"
 
 
 @dataclass
@@ -34,10 +38,10 @@ def is_prediction_column(name: str) -> bool:
     return bool((_TRUTH | _PREDICTION | _CHANCE | {"id"}).intersection(words(name)))
 
 
-def holds_predictions(table: Table, request: Request) -> bool:
-    if any(table.given(role, request) for role in ROLES[:4]):
+def holds_predictions(table: Table, options: Options) -> bool:
+    if any(table.given(role, options) for role in ("y_true", *PREDICTED)):
         return True
-    wanted = {squash(metric.name) for metric in request.metrics}
+    wanted = {squash(metric.name) for metric in options.metrics}
     others = [name for name in table.columns if not (is_metric(name) or squash(name) in wanted)]
     parts = [part for name in others if not (part := set(words(name))) & _NEITHER]
     predicts = any((_PREDICTION | _CHANCE) & part or part == {"y", "score"} for part in parts)
@@ -45,22 +49,18 @@ def holds_predictions(table: Table, request: Request) -> bool:
     return (has_truth or not has_metrics) if predicts else (has_truth and {"score"} in parts and not has_metrics)
 
 
-def find_roles(table: Table, request: Request) -> Roles:
-    roles = Roles({role: name for role in ROLES if (name := table.given(role, request))})
-    structural = [table.fold_column(request), *(table.find(role, request) for role in ("repeat", "seed", "model"))]
-    taken = {*roles.named.values(), *structural, *map(table.spelt, request.slices)}
-    for role in ROLES:  # the standard names come before any guess
-        if role not in roles.named and (name := table.spelt(role)) and (name not in taken or role == "group"):
-            roles.named[role] = name
+def find_roles(table: Table, options: Options) -> Roles:
+    roles = Roles({role: name for role in ROLES if (name := table.given(role, options))})
+    structural = [table.fold_column(options), *(table.find(role, options) for role in ("repeat", "seed", "model"))]
+    taken = {*roles.named.values(), *structural, *map(table.spelt, options.all_slices)}
+    for role, standard in STANDARD_NAMES.items():  # the standard names come before any guess
+        if role not in roles.named and (name := table.spelt(standard)) and (name not in taken or role == "group"):
             taken.add(name)
+            roles.named |= {} if options.turned_off(role) else {role: name}
     free = [name for name in table.columns if name not in taken]
 
-    by_class = {name: hit[1] for name in free if (hit := _OF_CLASS.fullmatch(name)) and not _RAW & set(words(name))}
-    by_class = {name: label for name, label in by_class.items() if squash(name) not in _CHANCE}
-    if len(by_class) > 1 or any(
-        name.lower().startswith("proba_") or label.isdigit() for name, label in by_class.items()
-    ):
-        roles.chances = {class_of(label): name for name, label in by_class.items()}
+    if by_class := _probability_columns(table, free):
+        roles.chances = {} if options.turned_off("proba") else {class_of(c): name for name, c in by_class.items()}
         free = [name for name in free if name not in by_class]
 
     found: dict[str, list[str]] = {role: [] for role in (*ROLES, "unsure")}
@@ -76,9 +76,9 @@ def find_roles(table: Table, request: Request) -> Roles:
         found["y_score"] = found["y_score"] or score
     else:
         found["y_true"] += score
-    said = any(table.given(role, request) for role in ROLES[1:4])
+    said = any(table.given(role, options) for role in PREDICTED)
     for role in ROLES:
-        if role not in roles.named and found[role] and not (said and role in ROLES[1:4]):
+        if role not in roles.named and found[role] and not (options.turned_off(role) or (said and role in PREDICTED)):
             roles.named[role] = only(table, role, found[role])
             roles.guessed.add(role)
     roles.unsure = [] if said else found["unsure"]
@@ -87,12 +87,29 @@ def find_roles(table: Table, request: Request) -> Roles:
             f"{table.name} has no column that is plainly the truth, of: {listing(table.columns, 30)}. "
             "Name it with --column y_true=NAME."
         )
-    if not (roles.unsure or roles.chances or roles.named.keys() & ROLES[1:4]):
+    if not (roles.unsure or roles.chances or roles.named.keys() & PREDICTED):
         raise InputError(
             f"{table.name} has no column that is plainly a prediction, of: {listing(table.columns, 30)}. "
             "Name it with --column y_pred=NAME for labels, or y_score=NAME for scores."
         )
     return roles
+
+
+def _probability_columns(table: Table, free: list[str]) -> dict[str, str]:
+    """Each column that is named for a class, and that class."""
+    standard = {name: name[len(_STANDARD_PREFIX) :] for name in free if name.lower().startswith(_STANDARD_PREFIX)}
+    if standard and (
+        table.metadata or not all(set(words(label)) <= _RAW for label in standard.values() if words(label))
+    ):
+        return standard
+    by_class = {name: hit[1] for name in free if (hit := _OF_CLASS.fullmatch(name)) and not _RAW & set(words(name))}
+    by_class = {name: label for name, label in by_class.items() if squash(name) not in _CHANCE}
+    return by_class if len(by_class) > 1 or any(without_class(label).isdigit() for label in by_class.values()) else {}
+
+
+def without_class(label: str) -> str:
+    """`class_3` is 3."""
+    return re.sub(r"(?i)^class[\s_]*(?=.)", "", label)
 
 
 def only(table: Table, role: str, names: list[str]) -> str:

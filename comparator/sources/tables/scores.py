@@ -6,10 +6,10 @@ from typing import Any
 from comparator.errors import InputError
 from comparator.evidence.fold_scores import Fold
 from comparator.metrics.names import SUMMARIES, words
+from comparator.options import Options
 from comparator.sources.fold_names import label_of, split_name
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.mlflow.parameters import repeat_label
-from comparator.sources.request import Request
 from comparator.sources.tables.table import Table, number
 from comparator.text import listing
 
@@ -17,9 +17,9 @@ _SUMMARIES = SUMMARIES | {"median", "std", "sd", "stdev", "stddev", "deviation",
 _SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "oof", "all", "pooled"}
 
 
-def without_summaries(table: Table, request: Request) -> Table:
+def without_summaries(table: Table, options: Options) -> Table:
     """Leave out rows such as Mean and Std, which say so in place of a fold."""
-    fold = table.fold_column(request) or table.find("seed", request)
+    fold = table.fold_column(options) or table.find("seed", options)
     if fold is None:
         return table
     first = next(iter(table.columns))
@@ -35,13 +35,13 @@ def without_summaries(table: Table, request: Request) -> Table:
     return Table(table.name, kept.columns, (*table.dropped, note))
 
 
-def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
-    table = without_summaries(table, request)
-    model = table.find("model", request)
-    table = table.pick(pick, request)
-    fold = table.fold_column(request)
-    roles = {role: table.find(role, request) for role in ("repeat", "seed", "metric")}
-    roles |= {"fold": fold, "split": table.split_column(request)}
+def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
+    table = without_summaries(table, options)
+    model = table.find("model", options)
+    table = table.pick(pick, options)
+    fold = table.fold_column(options)
+    roles = {role: table.find(role, options) for role in ("repeat", "seed", "metric")}
+    roles |= {"fold": fold, "split": table.split_column(options)}
     cells = {name: column.tolist() for name, column in table.columns.items()}
     count = len(next(iter(cells.values())))
 
@@ -58,7 +58,7 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
         places = [p._replace(repeat=split) if p.repeat is None else p for p, split in zip(places, splits, strict=True)]
         splits = [None] * count
     found: dict[str, list[tuple[Fold, Any]]] = defaultdict(list)
-    value = table.find("value", request) if roles["metric"] else None
+    value = table.find("value", options) if roles["metric"] else None
     for name in [name for name in cells if name not in (*roles.values(), model)]:
         within, key = split_name(name) if fold is None else (Fold(), name)
         if within.fold is None and not (fold or roles["seed"]):
@@ -70,7 +70,7 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
         for place, metric, split, cell in zip(places, labels("metric"), splits, cells[name], strict=True):
             parts = [str(part) for part in (split, metric, None if name == value else key) if part]
             merged = Fold(*(outer if inner is None else inner for inner, outer in zip(within, place, strict=True)))
-            found["_".join(parts) or _unnamed_metric(table, request)].append((merged, cell))
+            found["_".join(parts) or _unnamed_metric(table, options)].append((merged, cell))
     if not found:
         raise _nothing_found(table, pick if model is None else None)
 
@@ -86,10 +86,10 @@ def score_layout(table: Table, pick: str | None, request: Request) -> Layout:
     return layout
 
 
-def _unnamed_metric(table: Table, request: Request) -> str:
-    if not request.metrics[0].required:
+def _unnamed_metric(table: Table, options: Options) -> str:
+    if not options.metrics:
         raise InputError(f"{table.name} does not say which metric it holds. Name it, as --metric kappa.")
-    return request.metrics[0].name
+    return options.metrics[0].name
 
 
 def _nothing_found(table: Table, pick: str | None) -> InputError:

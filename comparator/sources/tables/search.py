@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from comparator.errors import InputError
 from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import Fold
-from comparator.sources.layout import Layout, Scores
-from comparator.sources.request import Request
+from comparator.options import Options
+from comparator.sources.layout import Layout, Scores, sought
 from comparator.sources.tables.table import Table, number
 from comparator.text import listing
 
@@ -32,7 +32,7 @@ class Search:
         last = max(rounds)
         return {str(row): str(text) for row, text in enumerate(settings) if rounds[row] == last}
 
-    def layout(self, pick: str | None, request: Request) -> Layout:
+    def layout(self, pick: str | None, options: Options) -> Layout:
         columns: dict[str, list[tuple[int, str]]] = {}
         for column in self.table.columns:
             if found := _SCORE.fullmatch(column):
@@ -44,7 +44,7 @@ class Search:
         layout = Layout("", list(columns), load, scorers={key: self._scorer(key) for key in columns})
         candidates = self.candidates()
         if pick is None:
-            asked = [key for metric in request.metrics for key in layout.candidates(metric, request)]
+            asked = [key for metric in sought(options) for key in layout.candidates(metric, options)]
             key = next(key for key in (self.parameters.get("refit"), *asked, *columns) if key in columns)
             pick = min(candidates, key=lambda row: self._cell(f"rank_test_{key}", int(row)))
             if len(candidates) > 1:

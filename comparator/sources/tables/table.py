@@ -12,8 +12,8 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.metrics.names import TRAINING, VALIDATION, words
+from comparator.options import Options
 from comparator.sources.fold_names import label_of, role_of, squash
-from comparator.sources.request import Request
 from comparator.text import listing
 
 if TYPE_CHECKING:
@@ -55,22 +55,23 @@ class Table:
         """The column of this name, in any case and with any separators."""
         return name if name in self.columns else self._squashed.get(squash(name))
 
-    def given(self, role: str, request: Request) -> str | None:
-        return next(filter(None, map(self.spelt, request.columns.get(role, ()))), None)
+    def given(self, role: str, options: Options) -> str | None:
+        named = () if options.turned_off(role) else options.columns.get(role, ())
+        return next(filter(None, map(self.spelt, named)), None)
 
     @cached_property
     def _squashed(self) -> dict[str, str]:
         return {squash(name): name for name in self.columns}
 
-    def fold_column(self, request: Request) -> str | None:
-        if fold := self.find("fold", request):
+    def fold_column(self, options: Options) -> str | None:
+        if (fold := self.find("fold", options)) or options.turned_off("fold"):
             return fold
         found = filter(None, map(self.spelt, ("split", "split_id", "split_idx", "cv")))
         return next((name for name in found if self._is_numbered(name)), None)
 
-    def split_column(self, request: Request) -> str | None:
+    def split_column(self, options: Options) -> str | None:
         """The column that tells training rows from others, or that numbers splits."""
-        if given := self.given("split", request):
+        if (given := self.given("split", options)) or options.turned_off("split"):
             return given
         for name in filter(None, map(self.spelt, ROLES["split"].split())):
             first = set(words(str(self.columns[name].iloc[0])))
@@ -81,12 +82,14 @@ class Table:
     def _is_numbered(self, name: str) -> bool:
         return isinstance(label_of(self.columns[name].iloc[0]), int)
 
-    def find(self, role: str, request: Request) -> str | None:
+    def find(self, role: str, options: Options) -> str | None:
         """The column that the user named for this role, or else the one with a usual name."""
-        if given := self.given(role, request):
+        if options.turned_off(role):
+            return None
+        if given := self.given(role, options):
             return given
         names = self._squashed
-        taken = {squash(name) for given in (*request.columns.values(), request.slices) for name in given}
+        taken = {squash(name) for given in (*options.columns.values(), options.all_slices) for name in given}
         if role in ROLES:
             return next((names[name] for name in ROLES[role].split() if name in names.keys() - taken), None)
         found = [name for name in self.columns if role_of(name) == role and squash(name) not in taken]
@@ -99,12 +102,12 @@ class Table:
     def where(self, keep: Any) -> Table:
         return replace(self, columns={name: column.iloc[keep] for name, column in self.columns.items()})
 
-    def by_model(self, request: Request) -> dict[str, Table]:
+    def by_model(self, options: Options) -> dict[str, Table]:
         """The rows of each model in a long table."""
-        return {model: self.where(rows) for model, rows in self._model_rows(request).items()}
+        return {model: self.where(rows) for model, rows in self._model_rows(options).items()}
 
-    def pick(self, model: str | None, request: Request) -> Table:
-        models = self._model_rows(request)
+    def pick(self, model: str | None, options: Options) -> Table:
+        models = self._model_rows(options)
         if len(models) < 2 and (model is None or not models or model in models):
             return self
         if model not in models:
@@ -112,8 +115,8 @@ class Table:
             raise InputError(f"{self.name} {problem}. End the source with one of: {listing(f'#{m}' for m in models)}.")
         return self.where(models[model])
 
-    def _model_rows(self, request: Request) -> dict[str, Array]:
-        column = self.find("model", request)
+    def _model_rows(self, options: Options) -> dict[str, Array]:
+        column = self.find("model", options)
         if column is None:
             return {}
         codes, spellings = self.columns[column].factorize()

@@ -1,30 +1,27 @@
-"""Log evidence from one's own training loop."""
+"""Log fold scores from one's own training loop."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
+from mlflow.entities import Run
 
 from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.design import Design
 from comparator.evidence.fold_scores import Fold, FoldScores, arrange
-from comparator.metrics.names import Wanted, stem
+from comparator.metrics.metric import Metric
+from comparator.metrics.names import stem
+from comparator.options import Options
 from comparator.sources.fold_names import label_of
-from comparator.sources.request import Request
 from comparator.sources.tables.scores import score_layout
 from comparator.sources.tables.table import Table, number
 from comparator.store import Store
-from comparator.text import items
-from comparator.tracking.artifact import to_parquet_table
 from comparator.tracking.run import training_run
 from comparator.tracking.splits import as_splits, design_of, fingerprints
 
@@ -42,7 +39,8 @@ def log_folds(
     """Log each metric's per-fold scores to the active run, with what shows that two runs are comparable.
 
     `splits` is `list(cv.split(X, y))`, and reveals the design. With `y` and the optional row `ids`, it
-    is logged only as fingerprints. `loss` names the loss, so that different ones are never compared.
+    is logged only as fingerprints. The first metric decides a comparison. `loss` names the loss, so that different ones
+    are never compared.
     """
     stated = Design.parse(design) if design else None
     arranged = _arrange(scores, stated)
@@ -50,7 +48,7 @@ def log_folds(
     listed = None if splits is None else as_splits(splits, min(rows, default=None))
     claims = [stated, listed and design_of(listed), *(each.design for each in arranged.values())]
     known = [claim for claim in claims if claim]
-    counts = {len(each.values) for each in arranged.values()} | {c.folds * c.repeats for c in known if c.folds}
+    counts = {len(each.values) for each in arranged.values()} | {claim.count for claim in known if claim.count}
     if len(counts) != 1 or not all(known[0].agrees_with(claim) for claim in known):
         raise InputError(
             f"The scores, splits and design disagree (counts {sorted(counts)}, "
@@ -65,8 +63,7 @@ def log_folds(
 
     store = Store()
     run = training_run(store, run_id)
-    if again := [key for key in arranged if key in run.data.metrics]:
-        raise InputError(f"This run already has {again[0]}. Log its folds once, and epochs under another key.")
+    check_keys_are_new(run, arranged)
     earlier = run.data.tags.get(names.METRICS_TAG, "").split(",")
     tags[names.METRICS_TAG] = ",".join(filter(None, [*earlier, *arranged]))
     metrics = [(key, value, fold) for key, each in arranged.items() for fold, value in enumerate(each.values)]
@@ -75,41 +72,17 @@ def log_folds(
         store.log(run.info.run_id, metrics=metrics, tags=tags | {names.FORMAT_TAG: str(names.FORMAT_VERSION)})
 
 
-def log_predictions(
-    predictions: pd.DataFrame | Mapping[str, Any],
-    *,
-    labels: Sequence[object] | None = None,
-    slices: Sequence[str] = (),
-    design: str | None = None,
-    loss: str | None = None,
-    run_id: str | None = None,
-) -> None:
-    """Log out-of-fold or holdout predictions to the active run.
-
-    The columns are `y_true` with `y_pred`, `y_score` or `proba_<label>`; `id`; and optionally `fold`,
-    `repeat` and `group`. No other column is stored, unless `slices` names it.
-    """
-    store = Store()
-    run = training_run(store, run_id)
-    if names.PREDICTIONS_TAG in run.data.tags:
-        raise InputError("This run already has predictions. Log all folds in one call, with a fold column.")
-    design = design or run.data.tags.get(names.DESIGN_TAG)
-    table = to_parquet_table(predictions, labels, items(slices), Design.parse(design) if design else None)
-    tags = {names.PREDICTIONS_TAG: names.PREDICTIONS_FILE, names.FORMAT_TAG: str(names.FORMAT_VERSION)}
-    tags |= {names.LOSS_TAG: stem(loss)} if loss else {}
-    tags |= {names.DESIGN_TAG: design} if design else {}
-    with store.session(patient=True), TemporaryDirectory() as folder:
-        pq.write_table(table, Path(folder, names.PREDICTIONS_FILE))
-        store.artifacts(run).log_artifacts(folder)
-        store.log(run.info.run_id, tags=tags)
+def check_keys_are_new(run: Run, keys: Iterable[str]) -> None:
+    if again := [key for key in keys if key in run.data.metrics]:
+        raise InputError(f"This run already has {again[0]}. Log its folds once, and epochs under another key.")
 
 
 def _arrange(scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Design | None) -> dict[str, FoldScores]:
     if isinstance(scores, pd.DataFrame):
         table = Table.of(scores, "scores")
-        if not (table.fold_column(Request()) or table.find("seed", Request())):
+        if not (table.fold_column(Options()) or table.find("seed", Options())):
             table = Table.of(scores.assign(fold=range(len(scores))), "scores")
-        layout = score_layout(table, None, Request((Wanted("score", True),)))
+        layout = score_layout(table, None, Options(metrics=(Metric("score", True),)))
         listed = layout.load(layout.keys)
     elif isinstance(scores, Mapping) and scores and all(np.iterable(values) for values in scores.values()):
         by_fold = {str(key): v.items() if isinstance(v, Mapping) else enumerate(v) for key, v in scores.items()}

@@ -1,0 +1,129 @@
+"""Who competes in a ranking, and on which metric."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from comparator.decide.judged import Judged
+from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.forms import Forms
+from comparator.evidence.guesses import Guess
+from comparator.evidence.pairing import pair
+from comparator.evidence.side import Evidence
+from comparator.evidence.task import settle_kind, settle_task
+from comparator.evidence.wanted import USUAL, logged_by_hand, wanted_metrics
+from comparator.metrics.catalogue import KAPPA
+from comparator.metrics.metric import Metric
+from comparator.options import Options
+from comparator.results.ranking import Skipped
+from comparator.stats.spread import Estimate
+from comparator.text import listing
+
+_MOST_KINDS = 12  # ways of describing splits that are tried against each other
+
+
+@dataclass(frozen=True)
+class Competitor:
+    evidence: Evidence
+    score: Estimate
+    splits: Hashable  # equal for runs that say the same of their rows and splits
+
+
+def common_ground(runs: Sequence[Evidence], options: Options) -> tuple[Options, Guess | None]:
+    """The options with one task and one metric for all runs, and any guess that the task rests on."""
+    digests = [run.predictions and run.predictions.digest() for run in runs]
+    usual_rows = next((digest for digest, _ in Counter(filter(None, digests)).most_common(1)), None)
+    alike = [run for run, digest in zip(runs, digests, strict=True) if digest == usual_rows]
+    task, guess = settle_kind(alike, options)
+    options = replace(options, task=task)
+    return replace(options, metrics=options.metrics[:1] or (_default_metric(runs, options),)), guess
+
+
+def _default_metric(runs: Sequence[Evidence], options: Options) -> Metric:
+    """Of those that would decide for some run, the one that most runs have."""
+    offers = [_offered(run, options) for run in runs]
+    firsts = [offered[0] for offered in offers if offered]
+    if not firsts or (KAPPA in firsts and any(logged_by_hand(run, KAPPA) for run in runs)):
+        return USUAL[0]
+    have = Counter(metric.standard_name or metric.name for offered in offers for metric in offered)
+    lead = Counter(firsts)
+    return min(lead, key=lambda metric: (-have[metric.standard_name or metric.name], -lead[metric], metric.name))
+
+
+def _offered(run: Evidence, options: Options) -> list[Metric]:
+    try:
+        task, _ = settle_task([run], options)
+    except InputError:
+        return []  # it is left out later, with the reason
+    forms = Forms.of(run.predictions, run.name, task) if run.predictions and task else None
+    wanted = (each.metric for each in wanted_metrics([run], options.task, options))
+    return [metric for metric in wanted if run.logged_as(metric) or (forms and forms.gives(metric))]
+
+
+def scored(runs: Sequence[Evidence], options: Options, skipped: list[Skipped]) -> list[Competitor]:
+    """Each run with its own score. Those that have none are added to `skipped`."""
+    (metric,) = options.metrics
+    if runs and not any(run.logged_as(metric) or run.predictions for run in runs):
+        have = listing(dict.fromkeys(key for run in runs for key in run.available), 30)
+        raise InputError(f"No run can be ranked on {metric.name}. They have: {have}. Choose a --metric that they have.")
+    field, doubt = [], None
+    for run in (runs[number] for number in options.progress(range(len(runs)), "Scoring")):
+        try:
+            alone = Judged(pair([run], options), options)
+        except InputError as error:
+            doubt = error if isinstance(error, LacksEvidence) else doubt
+            skipped.append(Skipped(run.name, str(error)))
+            continue
+        score = alone.deciding.summary("candidate").estimate(options.alpha)
+        if score.value is None:
+            skipped.append(Skipped(run.name, f"Its {metric.name} is undefined on these rows."))
+            continue
+        said = (*sorted(run.fingerprints.items()), *sorted(run.split_parameters.items()))
+        splits = (alone.pairs.design, said, run.predictions and run.predictions.digest(), run.side.loss, run.weighting)
+        field.append(Competitor(run, score, splits))
+    if doubt and len(field) < 2:
+        raise doubt
+    return field
+
+
+def comparable(
+    field: list[Competitor], against: Evidence | None, options: Options, skipped: list[Skipped]
+) -> list[Competitor]:
+    """Those split as the baseline was or, with no baseline, the largest group that can be compared."""
+    sizes = Counter(each.splits for each in field)
+    typical = {each.splits: each.evidence for each in reversed(field)}
+    kinds = sorted(typical, key=lambda kind: (-sizes[kind], typical[kind].name))
+
+    def gather(first: Evidence) -> _Group:
+        # A run that says nothing of its splits pairs with any, so each newcomer must pair with all before it.
+        group = _Group([first], set())
+        for kind in kinds:
+            if _refusal(group.members, typical[kind], options):
+                group.refused.add(kind)
+            elif typical[kind] is not first and len(group.members) < _MOST_KINDS:
+                group.members.append(typical[kind])
+        return group
+
+    if len(kinds) < 2 and not against:
+        return field
+    starts = [against] if against else [typical[kind] for kind in kinds[:_MOST_KINDS]]
+    largest = min(map(gather, starts), key=lambda group: sum(sizes[kind] for kind in group.refused))
+    for each in field:
+        if each.splits in largest.refused:
+            skipped.append(Skipped(each.evidence.name, _refusal(largest.members, each.evidence, options) or ""))
+    return [each for each in field if each.splits not in largest.refused]
+
+
+@dataclass(frozen=True)
+class _Group:
+    members: list[Evidence]
+    refused: set[Hashable]
+
+
+def _refusal(members: list[Evidence], run: Evidence, options: Options) -> str | None:
+    try:
+        for member in members:
+            pair([member, run], options)
+    except InputError as error:
+        return str(error)
+    return None

@@ -1,0 +1,49 @@
+"""One source as a comparison would read it."""
+
+from comparator.evidence.claims import own_claim
+from comparator.evidence.fold_scores import FoldScores
+from comparator.evidence.scored import as_defined
+from comparator.evidence.side import Evidence
+from comparator.evidence.signs import with_sign
+from comparator.evidence.structure import Structure
+from comparator.evidence.task import settle_task
+from comparator.evidence.wanted import wanted_metrics
+from comparator.options import Options
+from comparator.results.inspection import Inspection, RowsFound
+from comparator.results.study import TaskRead
+
+
+def inspection(evidence: Evidence, options: Options) -> Inspection:
+    task, guesses = settle_task([evidence], options)
+    wanted = [each.metric for each in wanted_metrics([evidence], task.kind if task else None, options)]
+    logged = {metric: each for metric in wanted if (each := evidence.logged_as(metric))}
+    logged = logged or {each.metric: each for each in evidence.logged}
+    scores = {
+        metric.name: with_sign(each, as_defined(metric, evidence.side.loss), evidence.name).scores
+        for metric, each in logged.items()
+    }
+    claim, read, found = own_claim(evidence), evidence.predictions, None
+    if read and task:
+        rows = Structure.of(read)
+        groups = None if rows.group is None else rows.units
+        found = RowsFound(rows.rows, groups, read.ids is not None, read.weight is not None, task.scale.labels)
+    return Inspection(
+        source=evidence.side,
+        task=TaskRead.of(task),
+        guesses=tuple(guesses),
+        design=str(claim.design) if claim else None,
+        design_basis=claim.basis if claim else None,
+        fingerprints=dict(evidence.fingerprints),
+        folds={name: _places(each) for name, each in scores.items()},
+        scores={name: tuple(each.values.tolist()) for name, each in scores.items()},
+        predictions=found,
+        available=evidence.available,
+        passed_over=evidence.passed_over,
+        findings=evidence.findings,
+    )
+
+
+def _places(scores: FoldScores) -> tuple[str, ...]:
+    if len(scores.repeats) < 2:
+        return tuple(map(str, scores.folds))
+    return tuple(f"{repeat}/{fold}" for repeat in scores.repeats for fold in scores.folds)

@@ -1,0 +1,71 @@
+"""Pairs with the method of each metric: what verdicts, gates and rankings are all made from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from comparator.decide.slices import SliceMethod, slice_methods
+from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.guesses import Guess, Reading
+from comparator.evidence.pairing import Pairs, read_pairs
+from comparator.options import Options
+from comparator.stats.choice import choose_method
+from comparator.stats.method import Method
+from comparator.stats.spread import Outcome
+
+
+@dataclass(frozen=True)
+class Judged:
+    pairs: Pairs
+    options: Options
+
+    @cached_property
+    def methods(self) -> dict[str, Method]:
+        deciding, *others = self.pairs.metrics
+        no_margin = replace(self.options, margin=0.0)  # the margin is in the deciding metric's units
+        return {
+            deciding.name: choose_method(self.pairs, deciding, self.options),
+            **{metric.name: choose_method(self.pairs, metric, no_margin) for metric in others},
+        }
+
+    @property
+    def deciding(self) -> Method:
+        return self.methods[self.pairs.metrics[0].name]
+
+    @cached_property
+    def slices(self) -> list[SliceMethod]:
+        return slice_methods(self.pairs, self.options)
+
+    def under(self, reading: Reading) -> "Judged | None":
+        """The same evidence read another way. None where it cannot be read so, which rules that reading out."""
+        options = self.options.read_as(reading)
+        try:
+            pairs = read_pairs(self.pairs.lined_up, options)
+        except InputError:
+            return None
+        same_units = pairs.metrics[0].name == self.pairs.metrics[0].name
+        return Judged(pairs, replace(options, rule="calibrated", margin=options.margin if same_units else 0.0))
+
+    def other_readings(self) -> Iterator[tuple[Guess, Reading, "Judged"]]:
+        for guess in self.pairs.guesses:
+            for reading in guess.others:
+                if other := self.under(reading):
+                    yield guess, reading, other
+
+    def checked_outcome(self) -> Outcome:
+        """The deciding metric's outcome, unless it hangs on a guess."""
+        outcome = self.deciding.outcome()
+        guessed_design = any(guess.subject == "design" for guess in self.pairs.guesses)
+        if outcome in _OPPOSITE or guessed_design:
+            for guess, reading, other in self.other_readings():
+                # The promise itself rests on the design, so there any other answer counts.
+                answer = other.deciding.outcome()
+                if answer != outcome if guess.subject == "design" else answer == _OPPOSITE.get(outcome):
+                    raise LacksEvidence(
+                        f"{guess.reason} The answer depends on which: {outcome} on {self.deciding.metric.name}, or "
+                        f"{answer} on {other.deciding.metric.name}. State {guess.taken} or {reading}."
+                    )
+        return outcome
+
+
+_OPPOSITE: dict[Outcome, Outcome] = {"better": "worse", "worse": "better"}

@@ -1,0 +1,86 @@
+"""How rows depend on each other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from comparator.arrays import Array
+from comparator.evidence.design import Design
+from comparator.evidence.predictions import Predictions
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Rows come repeat by repeat, in the same order in each."""
+
+    rows: int  # in one repeat
+    repeats: int = 1
+    fold: Array | None = None
+    group: Array | None = None  # of one repeat's rows, counted from zero
+
+    @staticmethod
+    def of(*sides: Predictions) -> "Structure":
+        """Folds or groups that only one side gives serve both."""
+        rows = len(sides[0]) // sides[0].repeats
+        fold = next((side.fold for side in sides if side.folds > 1), None)
+        group = next((side.group[:rows] for side in sides if side.group is not None), None)
+        return Structure(rows, sides[0].repeats, fold, _renumber(group))
+
+    @property
+    def count(self) -> int:
+        """How many fold scores the rows give."""
+        return self.folds * self.repeats
+
+    @cached_property
+    def folds(self) -> int:
+        return 1 if self.fold is None else int(self.fold.max()) + 1
+
+    @cached_property
+    def units(self) -> int:
+        """The independent draws: groups, or else rows."""
+        return self.rows if self.group is None else int(self.group.max()) + 1
+
+    @property
+    def design(self) -> Design:
+        return Design.grid(self.repeats, self.folds) if self.folds > 1 else Design("holdout", 1, self.repeats)
+
+    @property
+    def each_repeat(self) -> list[slice]:
+        return [slice(n * self.rows, (n + 1) * self.rows) for n in range(self.repeats)]
+
+    def each_fold(self) -> list[Array]:
+        """The rows of each fold, repeat by repeat."""
+        if self.fold is None:
+            return [np.arange(part.start, part.stop) for part in self.each_repeat]
+        folds = []
+        for part in self.each_repeat:
+            order = np.argsort(self.fold[part].astype(np.min_scalar_type(self.folds)), kind="stable")
+            order += part.start
+            folds += np.split(order, np.cumsum(np.bincount(self.fold[part]))[:-1])
+        return [rows for rows in folds if len(rows)]
+
+    @property
+    def groups_span_folds(self) -> bool:
+        if self.group is None or self.fold is None:
+            return False
+        fold, one_each = self.fold[: self.rows], np.empty(self.units, dtype=int)
+        one_each[self.group] = fold
+        return bool((one_each[self.group] != fold).any())
+
+    def by_row(self, of_units: Array) -> Array:
+        return of_units if self.group is None else of_units[self.group]
+
+    def by_unit(self, values: Array) -> Array:
+        return values if self.group is None else np.bincount(self.group, values)
+
+    def where(self, chosen: Array) -> "tuple[Structure, Array]":
+        """The structure of the rows chosen from one repeat, and their places in all."""
+        rows = np.flatnonzero(np.tile(chosen, self.repeats))
+        fold = None if self.fold is None else self.fold[rows]
+        group = None if self.group is None else _renumber(self.group[chosen])
+        return Structure(int(chosen.sum()), self.repeats, fold, group), rows
+
+
+def _renumber(labels: Array | None) -> Array | None:
+    return None if labels is None else np.unique(labels, return_inverse=True)[1]

@@ -1,0 +1,55 @@
+"""Which metrics to compare: those that were named, or else those that the evidence suggests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from comparator.evidence.side import Evidence
+from comparator.metrics.catalogue import BY_TASK, KAPPA, LOSS
+from comparator.metrics.metric import Metric
+from comparator.metrics.names import built_in, find_among, measure_alike, stem
+from comparator.metrics.rows import TaskKind
+from comparator.options import Options
+
+USUAL = (KAPPA, LOSS)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    metric: Metric
+    required: bool  # a default is compared only if it is there
+
+
+def wanted_metrics(sides: Sequence[Evidence], task: TaskKind | None, options: Options) -> list[Wanted]:
+    """The deciding metric first. Those that only rules speak of come last."""
+    chosen = shared_choice(sides)
+    metrics = list(options.metrics or chosen or _defaults(sides, task))
+    required = {metric.name for metric in options.metrics or chosen[:1]}
+    for ruled in options.ruled:
+        listed = find_among(ruled, metrics)
+        metrics += [] if listed else [ruled]
+        required.add((listed or ruled).name)
+    return [Wanted(metric, metric.name in required) for metric in metrics]
+
+
+def shared_choice(sides: Sequence[Evidence]) -> tuple[Metric, ...]:
+    """The metrics that every side gave its helper, in the baseline's order."""
+
+    def everywhere(metric: Metric) -> bool:
+        return all(any(measure_alike(metric, other) for other in side.chosen) for side in sides)
+
+    return tuple(filter(everywhere, sides[0].chosen))
+
+
+def logged_by_hand(side: Evidence, metric: Metric) -> bool:
+    return not side.tracked and bool(side.logged_as(metric) or metric.name in map(stem, side.available))
+
+
+def _defaults(sides: Sequence[Evidence], task: TaskKind | None) -> tuple[Metric, ...]:
+    by_hand = [side for side in sides if not side.tracked]
+    has_usual = any(side.logged_as(metric) for side in by_hand for metric in USUAL)
+    if task in (None, *KAPPA.tasks) and (has_usual or any(KAPPA in side.chosen for side in sides)):
+        return USUAL
+    offered = {built_in(key) for side in by_hand if side.logged for key in side.available} - {None}
+    if len(offered) == 1:
+        return tuple(filter(None, offered))
+    return BY_TASK[task] if task else USUAL

@@ -1,0 +1,78 @@
+"""Where a change comes from: what a verdict keeps for its slices and plots."""
+
+from dataclasses import dataclass
+
+from comparator.stats.spread import Estimate, Outcome
+
+Series = tuple[float, ...]
+Matrix = tuple[Series, ...]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One metric on the rows with one value of a column. The interval is adjusted for the number of slices."""
+
+    column: str
+    value: str
+    metric: str
+    rows: int
+    outcome: Outcome
+    baseline: float | None
+    candidate: float | None
+    difference: Estimate
+    unseen: float | None
+
+
+@dataclass(frozen=True)
+class Matrices:
+    """Rows, or their weight, by true class and predicted class, in one repeat on average."""
+
+    labels: tuple[str, ...]
+    baseline: Matrix
+    candidate: Matrix
+    kappa_power: int | None  # of the weights; null if no kappa is compared
+    kappa_change: Matrix | None  # each cell's part in the change of kappa
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """The rows, or their weight, of one class that were called another."""
+
+    true: str
+    predicted: str
+    baseline: float
+    candidate: float
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Points along one model's thresholds, from the strictest."""
+
+    recall: Series
+    false_alarms: Series
+    precision: Series
+
+
+@dataclass(frozen=True)
+class Curves:
+    baseline: Curve
+    candidate: Curve
+    prevalence: float
+
+
+@dataclass(frozen=True)
+class Band:
+    """One model's residuals, truth minus prediction, in bins of its predictions that hold equal weight."""
+
+    predicted: Series
+    mean: Series
+    low: Series  # the 10th percentile
+    high: Series  # the 90th
+    histogram: Series  # shares of all its residuals, in equal bins from -limit to +limit; the ends hold the rest
+
+
+@dataclass(frozen=True)
+class Residuals:
+    baseline: Band
+    candidate: Band
+    limit: float

@@ -1,0 +1,119 @@
+"""Read the sides of a comparison, or the competitors of a ranking, and tell them apart."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from comparator.errors import InputError
+from comparator.evidence.side import Evidence
+from comparator.options import Options, Role
+from comparator.progress import progress
+from comparator.results.ranking import Skipped
+from comparator.sources.addresses import RunAddress, find_file
+from comparator.sources.fold_names import squash
+from comparator.sources.mlflow.experiment import competitors_in, histories_needed
+from comparator.sources.resolve import Found, Resolver, Source
+from comparator.store import WORKERS
+from comparator.text import listing, without_credentials
+
+MAX_RUNS = 10_000
+
+
+def read_sides(sources: Mapping[Role, Source], resolver: Resolver) -> list[Evidence]:
+    sides = [resolver.one(source, role) for role, source in progress(sources.items(), "Reading", len(sources))]
+    if not resolver.options.data:
+        check_columns(sides, resolver.options)
+    return _told_apart(*sides) if len(sides) == 2 else sides
+
+
+def _told_apart(baseline: Evidence, candidate: Evidence) -> list[Evidence]:
+    if identity(baseline) == identity(candidate):
+        raise InputError(f"Both sides are the same, {baseline.name}: it cannot be compared against itself. Give two.")
+    if baseline.name != candidate.name:
+        return [baseline, candidate]
+    return [baseline.renamed(f"{baseline.name} (baseline)"), candidate.renamed(f"{candidate.name} (candidate)")]
+
+
+def check_columns(read: Sequence[Evidence], options: Options) -> None:
+    """A column that the user named and no side has is a slip, and a guess must not stand in for it."""
+    found = dict.fromkeys(name for evidence in read for name in (*evidence.columns, *evidence.available))
+    for role, named in options.columns.items():
+        if read and not options.turned_off(role) and set(map(squash, named)).isdisjoint(map(squash, found)):
+            raise InputError(f"No side has '{named[0]}', given for {role}. Choose from: {listing(found, 40)}.")
+
+
+def identity(evidence: Evidence) -> object:
+    """Equal for the same model, however it was named. A DataFrame is never the same as another."""
+    side = evidence.side
+    if side.run_id:
+        return side.run_id, side.layout
+    file = find_file(side.source) if side.source else None
+    return (file.path.resolve(), file.pick, *side.keys.items()) if file else side.source or id(evidence)
+
+
+def in_experiment(name: str, condition: str, resolver: Resolver) -> list[Found]:
+    competitors = competitors_in(name, condition, resolver.runs)
+    _check_count(len(competitors))
+    options = resolver.options.for_side("candidate")
+    resolver.runs.prefetch([(run, key) for run in competitors for key in histories_needed(run, options)])
+    return [found for run in competitors for found in resolver.in_run(RunAddress(run, None, None), options, False)]
+
+
+def in_sources(sources: Mapping[str, Source] | Sequence[Source], resolver: Resolver) -> list[Found]:
+    _check_count(len(sources))
+    if isinstance(sources, Mapping):
+        return [Found(str(name), partial(_named, str(name), source, resolver)) for name, source in sources.items()]
+    found = []
+    for number, source in enumerate(sources, 1):
+        name = without_credentials(os.fspath(source)) if isinstance(source, str | os.PathLike) else f"table {number}"
+        try:
+            found += resolver.resolve(source, "candidate", name, every_model=True)
+        except InputError as error:
+            found.append(Found(name, partial(_raise, error)))
+    _check_count(len(found))
+    return found
+
+
+def read_all(found: list[Found], concurrently: bool) -> tuple[list[Evidence], list[Skipped]]:
+    pool = ThreadPoolExecutor(WORKERS)
+    try:
+        results = list(progress((pool.map if concurrently else map)(_attempt, found), "Reading", len(found)))
+    finally:
+        pool.shutdown(cancel_futures=True)  # after one failure of the server, the rest need not wait for it
+    skipped = [result for result in results if isinstance(result, Skipped)]
+    distinct: dict[object, Evidence] = {}
+    for evidence in (result for result in results if isinstance(result, Evidence)):
+        if (first := distinct.setdefault(identity(evidence), evidence)) is not evidence:
+            skipped.append(Skipped(evidence.name, f"It is the same as {first.name}."))
+    return _with_own_names(list(distinct.values())), skipped
+
+
+def _attempt(found: Found) -> Evidence | Skipped:
+    try:
+        return found.read()
+    except InputError as error:
+        return Skipped(found.name, without_credentials(str(error)))
+
+
+def _with_own_names(read: list[Evidence]) -> list[Evidence]:
+    namesakes = Counter(each.name for each in read)
+    named = []
+    for number, each in enumerate(read, 1):
+        mark = (each.side.run_id or "")[:8] or each.side.source or number
+        named.append(each.renamed(f"{each.name} ({mark})") if namesakes[each.name] > 1 else each)
+    return named
+
+
+def _named(name: str, source: Source, resolver: Resolver) -> Evidence:
+    return resolver.one(source, "candidate", name).renamed(name)
+
+
+def _raise(error: InputError) -> Evidence:
+    raise error
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_RUNS:
+        raise InputError(f"That is {count:,} runs; the limit is {MAX_RUNS:,}. Choose fewer with --filter.")

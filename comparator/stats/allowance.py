@@ -1,0 +1,69 @@
+"""The factor on the rows' variance, since each row also trains the other folds' models.
+
+That matters little for a model that has converged on a real signal. It matters more the less skill
+the model has and, for a loss, the more its predictions are shrunk: docs/statistics.md has the reasons.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from comparator.arrays import Array
+from comparator.metrics.metric import Metric
+from comparator.metrics.rows import Form, Rows
+
+# Settled on the development worlds of docs/calibration.md.
+LEAST_ALLOWANCE, NO_SKILL_ALLOWANCE = 1.1, 1.7
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """How a model's predictions vary with the truth."""
+
+    truth_variance: float
+    predicted_variance: float
+    covariance: float
+
+    @property
+    def skill(self) -> float:
+        spreads = self.truth_variance**0.5 * self.predicted_variance**0.5
+        return self.covariance / spreads if spreads else 0.0
+
+    @property
+    def slope(self) -> float:
+        return self.covariance / self.predicted_variance if self.predicted_variance else 0.0
+
+
+def allowance(sides: Sequence[Rows], metric: Metric) -> float:
+    fits = [_fit(rows.sample(), metric.needs) for rows in sides]
+    skill, slope = min(fit.skill for fit in fits), sum(fit.slope for fit in fits) / len(fits)
+    unskilled = NO_SKILL_ALLOWANCE * (1 - max(skill, 0) / 2) ** 2
+    shrunk = 1 if metric.needs == "label" or metric.scale_free else (2 - 1 / max(slope, 1)) ** 2
+    return float(max(LEAST_ALLOWANCE, unskilled, shrunk))
+
+
+def _fit(rows: Rows, form: Form) -> _Fit:
+    predicted = rows.predicted(form)
+    if rows.task == "classes" and (form == "label" or predicted.ndim > 1):
+        return _fit_by_class(rows, predicted)
+    if predicted.ndim > 1:
+        predicted = predicted @ np.arange(len(rows.classes))
+    truth = rows.target if form == "score" else rows.truth
+    x, y = predicted - rows.mean(predicted), truth - rows.mean(truth)
+    return _Fit(rows.mean(y * y), rows.mean(x * x), rows.mean(x * y))
+
+
+def _fit_by_class(rows: Rows, predicted: Array) -> _Fit:
+    """Summed over one indicator a class, so that the classes' names and order play no part."""
+    true = rows.totals(rows.truth, len(rows.classes))
+    if predicted.ndim == 1:
+        called = rows.totals(predicted, len(rows.classes)) / true.sum()
+        right, square = rows.mean(predicted == rows.truth), 1.0
+    else:
+        called = np.average(predicted, axis=0, weights=rows.weights)
+        right = rows.mean(predicted[np.arange(len(rows)), rows.truth])
+        square = rows.mean(np.einsum("ij,ij->i", predicted, predicted))
+    true /= true.sum()
+    variance = square - float(called @ called)
+    return _Fit(max(1 - float(true @ true), 0), variance if variance > 1e-12 else 0.0, right - float(true @ called))
