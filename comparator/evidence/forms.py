@@ -200,7 +200,8 @@ class Forms:
         step = len(self.read) // 100_000 + 1
         truth, scores = self._truth[::step], self._ranking()[::step]
         correlation = float(np.corrcoef(truth, scores)[0, 1]) if np.ptp(truth) and np.ptp(scores) else 0.0
-        if correlation < -max(0.1, 3 / len(truth) ** 0.5):
+        # Far beyond chance, since a model with no skill often leans a little against the rows that it did not see.
+        if correlation < -max(0.1, 5 / min(len(truth), len(self.read) / self.read.repeats) ** 0.5):
             negative, positive = self._scale.labels
             raise InputError(
                 f"The scores of {self.name} run against the truth: they are taken to speak of {positive}, but are "

@@ -43,7 +43,7 @@ class Page:
 def decimals(*values: float | None) -> int:
     """Four decimals, or more where that would show fewer than two digits of the largest value."""
     largest = max((abs(value) for value in values if value), default=1.0)
-    return 1 if largest >= 1e4 else min(max(4, 1 - floor(log10(largest))), 12)
+    return 1 if largest >= 100 else min(max(4, 1 - floor(log10(largest))), 12)
 
 
 def figure(value: float | None, places: int = 4, sign: str = "") -> str:
