@@ -105,7 +105,7 @@ def test_the_reference_is_complete():
     ]
     assert [name for name in (*flags, *dir(comparator)) if f"`{name}" not in REFERENCE] == []
     assert set(re.findall(r"(?m)^\| `([a-z][a-z-]+)` \|", REFERENCE.partition("## Finding codes")[2])) == set(REMEDIES)
-    assert all(f"`{name}`" in (ROOT / "docs/statistics.md").read_text() for name in METRICS)
+    assert all(f"`{name}`" in (ROOT / "docs/tasks.md").read_text() for name in METRICS)
     assert all(f"`{key}" in REFERENCE or key == "rules" for key in Policy.__annotations__)
 
 

@@ -120,6 +120,7 @@ def _confusions(confusions: Sequence[Confusion], names: Sequence[str], counted: 
         axes.text(1.02, row, change, transform=axes.get_yaxis_transform(), va="center", size=8.5, color=colour)
     axes.set_yticks(range(len(texts)), texts, size=8.5)
     axes.set_ylim(len(texts) - 0.4, -0.6)
+    axes.locator_params(axis="x", integer=style == ".0f")
     axes.grid(axis="y", color=PALE, lw=0.5)
     axes.set_xlabel(counted, size=8.5, labelpad=2)
     dots = [Line2D([], [], marker="o", ls="", color=INK, mfc=fill) for fill in ("white", INK)]
@@ -134,10 +135,10 @@ def _confusion_change(matrices: Matrices) -> Figure:
     gain = np.where(np.eye(count, dtype=bool), change, -change)
     texts = [plain(label, 22) for label in matrices.labels]
     longest = _LETTER * max(map(len, texts))
-    side = min(0.5 * count + 0.5, WIDTH - longest - 1.3)
+    side = min(0.5 * count + 0.5, WIDTH - longest - 1.4)
     upright = longest < side / count
     figure = canvas(side + 0.85 + (0 if upright else 0.72 * longest))
-    left = max(longest + 0.45, (WIDTH - side) / 2)
+    left = longest + 0.45 + (WIDTH - longest - 1.4 - side) / 2
     axes = panel(figure, left, 0.3, side, side)
     top = float(np.abs(gain).max()) or 1.0
     image = axes.imshow(gain, cmap="PiYG", vmin=-top, vmax=top, interpolation="nearest")
