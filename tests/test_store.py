@@ -14,7 +14,8 @@ from tests.support import V12, V13, shell, table
 def test_a_mistyped_store_is_not_created(tmp_path, command):
     uri = f"sqlite:///{tmp_path}/typo/mlflow.db"
     status, _, err = command("compare", "a" * 32, "b" * 32, "--tracking-uri", uri)
-    assert (status, "no MLflow store" in err) == (2, True)
+    assert status == 2
+    assert "no MLflow store" in err
     with pytest.raises(comparator.InputError):
         comparator.log_verdict(comparator.compare(table(V12), table(V13)), tracking_uri=uri)
     assert command("compare", "a" * 32, "b" * 32).status == 2  # nor is the default one
@@ -34,14 +35,17 @@ def test_an_older_store_is_not_migrated(tmp_path, command):
     alembic.upgrade(utils._get_alembic_config(uri), "acf3f17fdcc7")  # the schema of MLflow 2.9
     before = (tmp_path / "old.db").read_bytes()
     status, _, err = command("compare", "a" * 32, "b" * 32, "--tracking-uri", uri)
-    assert (status, "mlflow db upgrade" in err) == (2, True)
+    assert status == 2
+    assert "mlflow db upgrade" in err
     assert (tmp_path / "old.db").read_bytes() == before
 
 
 def test_a_dead_server_is_reported_without_its_password():
     before, uri = dict(os.environ), f"http://me:s3cr@t@127.0.0.1:{free_port()}"
     done = shell("python", "-m", "comparator", "compare", "a" * 32, "b", "--tracking-uri", uri)
-    assert (done.returncode, done.stdout, "cannot be reached" in done.stderr) == (4, "", True)
+    assert done.returncode == 4
+    assert done.stdout == ""
+    assert "cannot be reached" in done.stderr
     with pytest.raises(comparator.StoreError) as error:
         comparator.inspect("a" * 32, tracking_uri=uri)
     assert "s3cr" not in done.stderr + str(error.value)
@@ -67,4 +71,5 @@ def test_a_hung_server_is_given_up_on_as_the_users_settings_say(command, monkeyp
             hung.accept()[0].close()
         with pytest.raises(BlockingIOError):
             hung.accept()
-    assert (status, "did not answer in time" in err) == (4, True)
+    assert status == 4
+    assert "did not answer in time" in err

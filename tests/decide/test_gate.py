@@ -40,11 +40,9 @@ def test_with_no_policy(command, baseline, candidate, status, exit_status):
     table(candidate).to_csv("b.csv")
     done = command("gate", "a.csv", "b.csv", "--design", "kfold", "--format", "json", "--out", "out")
     printed = json.loads(done.out)
-    assert (done.status, printed["gate"]["status"], printed["gate"]["passed"]) == (
-        exit_status,
-        status,
-        status == "passed",
-    )
+    assert done.status == exit_status
+    assert printed["gate"]["status"] == status
+    assert printed["gate"]["passed"] == (status == "passed")
     jsonschema.validate(printed, json.loads((ROOT / "docs/schemas/verdict.json").read_text()))
     cases = ElementTree.parse("out/gate.xml").findall(".//testcase")
     assert [case.find("failure") is None for case in cases] == [
@@ -74,7 +72,8 @@ def test_with_no_policy(command, baseline, candidate, status, exit_status):
 )
 def test_rules_are_judged_on_intervals(rule, status):
     overall, each = statuses(V12, V13, not_worse("kappa", 0.02), rule)
-    assert (overall, each[1]) == (status, status)
+    assert overall == status
+    assert each[1] == status
 
 
 def test_failed_outranks_undecided_and_a_floor_alone_does_not_replace_better():
@@ -144,7 +143,9 @@ def test_a_gate_never_rests_on_a_guess(lab, command, repeats, swap):
         for side in (V12, FAR_BETTER)[::swap]
     ]
     status, out, _ = command("gate", *sides, "--no-log", "--out", "out")
-    assert (status, "--design" in out, 'type="undecided"' in Path("out/gate.xml").read_text()) == (3, True, True)
+    assert status == 3
+    assert "--design" in out
+    assert 'type="undecided"' in Path("out/gate.xml").read_text()
     assert command("gate", *sides, "--no-log", "--design", f"{repeats}x5").status == (0 if swap == 1 else 1)
 
 
@@ -162,7 +163,8 @@ def test_flags_override_the_policy_which_is_stored():
     )
     assert comparator.gate(table(V12), table(V13), policy="gate.yaml").gate.status == "undecided"
     verdict = comparator.gate(table(V12), table(V13), policy="gate.yaml", confidence=0.95)
-    assert (verdict.gate.passed, verdict.to_dict()["gate"]["policy"]["rules"][0]["margin"]) == (True, 0.01)
+    assert verdict.gate.passed
+    assert verdict.to_dict()["gate"]["policy"]["rules"][0]["margin"] == 0.01
     assert comparator.compare(table(V12), table(V13), policy="gate.yaml").confidence == 0.99
 
 

@@ -31,19 +31,23 @@ def test_contenders_and_their_distances():
 
 def test_loss_decides_where_there_is_no_kappa_and_lower_is_better():
     ranking = comparator.rank({name: each.rename(columns={"kappa": "loss"}) for name, each in TABLES.items()})
-    assert (ranking.metric, board(ranking)[:2]) == ("loss", [("poor", True), ("middling", False)])
+    assert ranking.metric == "loss"
+    assert board(ranking)[:2] == [("poor", True), ("middling", False)]
 
 
 @pytest.mark.parametrize("sides", [list(TABLES.values())[:2], predictions(errors=(0.6, 0.65))])
 def test_two_runs_get_the_very_intervals_of_compare(sides):
     leader, other = comparator.rank(sides).runs
     compared = comparator.compare(*sides).primary
-    assert (leader.score, other.score, other.distance) == (compared.baseline, compared.candidate, compared.difference)
+    assert leader.score == compared.baseline
+    assert other.score == compared.candidate
+    assert other.distance == compared.difference
 
 
 def test_a_finding_about_many_runs_is_given_once():
     (found,) = comparator.rank([side.drop(columns="y_pred") for side in predictions(errors=(0.5, 0.6, 0.7))]).findings
-    assert (found.code, found.message.count("Other runs")) == ("cut-at-midpoints", 1)
+    assert found.code == "cut-at-midpoints"
+    assert found.message.count("Other runs") == 1
 
 
 def test_against_a_baseline_the_error_is_shared_among_all():
@@ -58,7 +62,9 @@ def test_the_models_of_a_long_file(command):
     Path("all.csv").write_text(long.to_csv(index=False) + "0.5,Mean,\n")
     assert board(comparator.rank("all.csv")) == board(comparator.rank(long)) == board(comparator.rank(TABLES))
     status, out, _ = command("rank", "all.csv", "absent.csv", "--against", "all.csv#middling", "--out", "out")
-    assert (status, "Better than middling: best, close." in out, "no file absent.csv" in out) == (0, True, True)
+    assert status == 0
+    assert "Better than middling: best, close." in out
+    assert "no file absent.csv" in out
     assert command("show", "out").out == out.removesuffix("Report: out/report.html\n")
 
 
@@ -80,14 +86,16 @@ def test_an_experiment(any_lab, command):
     status, out, _ = command("rank", "--experiment", lab.name, "--format", "json")
     printed = json.loads(out)
     jsonschema.validate(printed, json.loads((ROOT / "docs/schemas/ranking.json").read_text()))
-    assert (status, [run["name"] for run in printed["runs"]]) == (0, ["best", "close", "middling", "nested", "poor"])
+    assert status == 0
+    assert [run["name"] for run in printed["runs"]] == ["best", "close", "middling", "nested", "poor"]
     reasons = {each["name"]: each["reason"] for each in printed["skipped"]}
     expected = {"lucky split": "different splits", "crashed": "FAILED", "no kappa": "accuracy", "diverged": "NaN"}
     assert {name: expected[name] in reason for name, reason in reasons.items()} == dict.fromkeys(expected, True)
     assert printed["parameters"] == {"depth": {"best": "0.1", "close": "0.099"}}
 
     logged = lab.runs()[0]
-    assert (logged.info.run_name, logged.data.metrics["contenders"]) == ("ranking: 2 of 5 could be best", 2)
+    assert logged.info.run_name == "ranking: 2 of 5 could be best"
+    assert logged.data.metrics["contenders"] == 2
     assert (
         comparator.load_verdict(logged.info.run_id).to_dict()
         == printed
@@ -109,7 +117,8 @@ def test_runs_that_say_nothing_do_not_bridge_two_different_splits(lab):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         lab.run(better_by(0.1), name=name, params={"split_seed": seed})
     ranking = comparator.rank(experiment=lab.name)
-    assert ([each.name for each in ranking.skipped], len({run.name for run in ranking.runs})) == (["c"], 5)
+    assert [each.name for each in ranking.skipped] == ["c"]
+    assert len({run.name for run in ranking.runs}) == 5
 
 
 def test_the_largest_group_that_can_be_compared_is_ranked(lab):
@@ -125,7 +134,8 @@ def test_no_run_vanishes_for_its_name_or_entry_point(lab):
     for gain, name in ((0.1, "ridge_fold5"), (0.2, "forest_fold5"), (0.3, "boosting")):
         lab.run(better_by(gain), name=name, parent=sweep, tags={"mlflow.project.entryPoint": "rank"})
     ranking = comparator.rank(experiment=lab.name)
-    assert (len(ranking.runs), [each.name for each in ranking.skipped]) == (3, ["sweep"])
+    assert len(ranking.runs) == 3
+    assert [each.name for each in ranking.skipped] == ["sweep"]
 
 
 @pytest.mark.parametrize(
@@ -164,4 +174,6 @@ def test_through_mlflow_run(lab):
         lab.run(better_by(gain))
     assert mlflow_run("rank", lab, experiment=lab.name).returncode == 0
     ranking = comparator.load_verdict(lab.runs()[0].info.run_id)
-    assert (len(lab.runs()), len(ranking.runs), ranking.skipped) == (5, 4, ())
+    assert len(lab.runs()) == 5
+    assert len(ranking.runs) == 4
+    assert ranking.skipped == ()

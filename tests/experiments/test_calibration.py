@@ -34,7 +34,8 @@ def test_a_candidate_at_the_margin_seldom_passes():
 
 def test_the_contenders_keep_the_best_and_shed_others():
     found = rates("sweep", sweeps.Sweep(World("junk", "linear", 2000, gain=0.8), 5), 20)
-    assert (found["best left out"], found["contenders"] < 4) == (0, True)
+    assert found["best left out"] == 0
+    assert found["contenders"] < 4
 
 
 def test_the_peers_bootstrap_agrees_with_scikit_learn():

@@ -33,11 +33,14 @@ def test_a_users_table_gives_a_submission(lab, command, kaggle, model):
     options = ["--data", "train.csv", "--test", "test.csv", "--target", "sii", "--folds", 2, "--model", model]
     status, _, err = command(*options, program=train)
     (run,) = lab.runs()
-    assert (status, "25 rows with no target dropped" in err, "100%" in err) == (0, True, True), err
+    assert status == 0, err
+    assert "25 rows with no target dropped" in err
+    assert "100%" in err
     assert run.data.params["columns"] == "Basic_Demos-Age,Basic_Demos-Enroll_Season,Physical-BMI"
     assert run.data.metrics["kappa_mean"] > 0.6
     submission = pd.read_csv(lab.client.download_artifacts(run.info.run_id, "submission.csv"), dtype=str)
-    assert (list(submission), list(submission.id)) == (["id", "sii"], list(kaggle.id[200:]))
+    assert list(submission) == ["id", "sii"]
+    assert list(submission.id) == list(kaggle.id[200:])
     assert set(submission.sii) <= set("0123")
 
 
@@ -55,7 +58,9 @@ def test_a_users_table_gives_a_submission(lab, command, kaggle, model):
 )
 def test_bad_tables(lab, command, kaggle, options, message):
     status, _, err = command(*options, program=train)
-    assert (status, message in err, lab.runs()) == (2, True, []), err
+    assert status == 2, err
+    assert message in err
+    assert lab.runs() == []
 
 
 @pytest.mark.parametrize(
@@ -95,7 +100,8 @@ def test_the_example_trains_through_mlflow_run(lab):
     done = mlflow_run("train", lab, model="ridge", folds=3, repeats=2)
     assert done.returncode == 0, done.stderr
     (run,) = lab.runs()
-    assert (run.info.run_name, comparator.inspect(run.info.run_id)["design"]) == ("ridge", "2x3")
+    assert run.info.run_name == "ridge"
+    assert comparator.inspect(run.info.run_id)["design"] == "2x3"
     assert run.data.metrics["kappa_mean"] == pytest.approx(0.48, abs=0.02)
     # The logged model loads where experiments/ cannot be imported.
     rows = f"pandas.read_csv(r'{ROOT}/experiments/nhanes.csv').drop(columns=['id', 'severity'])"

@@ -34,11 +34,9 @@ def test_results_open_whole_and_draw(command, name):
     stored = json.loads((V1 / name).read_text())
     assert lost(stored, comparator.load_verdict(V1 / name).to_dict()) == [".schema_version"]
     status, out, _ = command("show", V1 / name, "--out", "out")
-    assert (status, stored["summary"] in out, stored["summary"] in Path("out/report.html").read_text()) == (
-        0,
-        True,
-        True,
-    )
+    assert status == 0
+    assert stored["summary"] in out
+    assert stored["summary"] in Path("out/report.html").read_text()
 
 
 def test_the_upgrade_names_the_kind_and_tells_floors_from_changes():
@@ -75,7 +73,9 @@ def test_folds_pair_with_those_logged_today(lab):
             {"kappa": [0.7, 0.9], "loss": [1, 1]}, splits=splits, y=[0, 1, 2, 1], ids=["b", "a", 7, "c"]
         )
     verdict = comparator.compare(lab.run(**json.loads((V1 / "folds.json").read_text())), today.info.run_id)
-    assert (verdict.design.basis, verdict.design.pairing, verdict.baseline.loss) == ("recorded", "fingerprints", "mse")
+    assert verdict.design.basis == "recorded"
+    assert verdict.design.pairing == "fingerprints"
+    assert verdict.baseline.loss == "mse"
     assert verdict.primary.over_folds.baseline_scores == (0.5, 0.6)
 
 
@@ -88,7 +88,9 @@ def test_predictions_and_policy():
     )
     stored = json.loads((V1 / "verdict.json").read_text())
     assert lost(stored["gate"]["policy"], verdict.to_dict()["gate"]["policy"]) == []
-    assert (verdict.gate.passed, len(verdict.gate.rules), verdict.confidence) == (True, 6, 0.9)
+    assert verdict.gate.passed
+    assert len(verdict.gate.rules) == 6
+    assert verdict.confidence == 0.9
 
 
 def test_a_recorded_promotion_can_be_rolled_back(lab):
@@ -117,7 +119,8 @@ def test_a_recorded_promotion_can_be_rolled_back(lab):
 def test_a_newer_or_damaged_verdict_is_refused(command, old, new, message):
     Path("verdict.json").write_text((V1 / "verdict.json").read_text().replace(old, new))
     status, _, err = command("show", "verdict.json")
-    assert (status, message in err) == (2, True), err
+    assert status == 2, err
+    assert message in err
 
 
 @given(st.integers(0, 99), st.integers(5, 40), st.sampled_from([1, 2, 5]), st.sampled_from([0.01, 1]))

@@ -16,42 +16,57 @@ def model(lab, *gains, champion=1):
 def test_promote_roll_back_and_promote_again(any_lab, command):
     lab, name = any_lab, model(any_lab, 0, 0.1, -0.1, 0.2)
     champion = f"{name}@champion"
-    assert (command("gate", champion, f"{name}/2").status, lab.champion()) == (0, 1)
-    assert (command("gate", champion, f"{name}/3", "--promote").status, lab.champion()) == (1, 1)
+    assert command("gate", champion, f"{name}/2").status == 0
+    assert lab.champion() == 1
+    assert command("gate", champion, f"{name}/3", "--promote").status == 1
+    assert lab.champion() == 1
     assert command("rollback", champion).status == 2
 
     status, out, _ = command("gate", champion, f"{name}/2", "--promote")
     tags = lab.client.get_model_version(lab.name, "2").tags
     stored = comparator.load_verdict(tags["comparator.verdict"])
-    assert (status, "Promoted" in out, lab.champion(), tags["comparator.replaced"]) == (0, True, 2, "1")
-    assert (stored.gate.passed, stored.baseline.model_version, stored.gate.candidates_judged) == (True, "1", 2)
+    assert status == 0
+    assert "Promoted" in out
+    assert lab.champion() == 2
+    assert tags["comparator.replaced"] == "1"
+    assert stored.gate.passed
+    assert stored.baseline.model_version == "1"
+    assert stored.gate.candidates_judged == 2
     assert "candidates-tried" in codes(stored)
 
     before = len(lab.runs())
     status, out, _ = command("gate", champion, f"{name}/2", "--promote")
-    assert (status, "already is" in out, len(lab.runs())) == (0, True, before)
+    assert status == 0
+    assert "already is" in out
+    assert len(lab.runs()) == before
 
     assert comparator.gate(champion, f"{name}/4", promote=True).gate.candidates_judged == 1
     for _retry in range(2):
-        assert (command("rollback", champion).status, lab.champion()) == (0, 2)
-    assert (command("gate", champion, f"{name}/4", "--promote").status, lab.champion()) == (0, 4)
+        assert command("rollback", champion).status == 0
+        assert lab.champion() == 2
+    assert command("gate", champion, f"{name}/4", "--promote").status == 0
+    assert lab.champion() == 4
 
 
 def test_a_first_champion_needs_leave_and_meets_the_floors(any_lab, command):
     lab, name = any_lab, model(any_lab, 0, champion=None)
     sides = f"{name}@champion", f"{name}/1"
     status, _, err = command("gate", *sides, "--promote")
-    assert (status, "--allow-first" in err) == (2, True)
+    assert status == 2
+    assert "--allow-first" in err
     assert command("gate", f"{name}x@champion", sides[1], "--allow-first").status == 2
     floor = {"allow_first": True, "rules": [{"metric": "kappa", "at_least": 0.8}]}
-    assert (comparator.gate(*sides, promote=True, policy=floor).gate.status, lab.champion()) == ("failed", None)
+    assert comparator.gate(*sides, promote=True, policy=floor).gate.status == "failed"
+    assert lab.champion() is None
 
-    assert (command("gate", *sides, "--promote", "--allow-first").status, lab.champion()) == (0, 1)
+    assert command("gate", *sides, "--promote", "--allow-first").status == 0
+    assert lab.champion() == 1
     verdict = lab.client.get_model_version(lab.name, "1").tags["comparator.verdict"]
     assert command("show", verdict).out.startswith("GATE PASSED")
     for alias in ("champoin", "latest", "v1"):
         assert command("gate", f"{name}@{alias}", sides[1], "--promote", "--allow-first").status == 2
-    assert (command("rollback", sides[0]).status, lab.champion()) == (0, None)
+    assert command("rollback", sides[0]).status == 0
+    assert lab.champion() is None
 
 
 def test_what_cannot_be_promoted(lab, command):
@@ -64,13 +79,15 @@ def test_what_cannot_be_promoted(lab, command):
         [f"{name}@champion", f"{name}/2", "--no-log"],
     ):
         assert command("gate", *arguments, "--promote").status == 2
-    assert (lab.champion(), lab.verdicts()) == (1, [])
+    assert lab.champion() == 1
+    assert lab.verdicts() == []
 
 
 def test_a_retrain_on_other_rows_is_pointed_to_new_data(lab, command):
     other = lab.run(better_by(0.1), tags=RECORDED | {"comparator.fingerprint.target": "new rows"})
     status, _, err = command("gate", lab.run(better_by(0), tags=RECORDED), other)
-    assert (status, "--data holdout.parquet --target COLUMN" in err) == (2, True)
+    assert status == 2
+    assert "--data holdout.parquet --target COLUMN" in err
 
 
 def test_a_verdict_against_a_former_champion_promotes_nothing(lab):
@@ -78,7 +95,9 @@ def test_a_verdict_against_a_former_champion_promotes_nothing(lab):
     decision = decide(f"{name}@champion", f"{name}/3", Job.of({}), True, None, None)
     comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
     result, _, _ = decision.carry_out()
-    assert (decision.result.gate.status, result.gate.status, lab.champion()) == ("passed", "undecided", 2)
+    assert decision.result.gate.status == "passed"
+    assert result.gate.status == "undecided"
+    assert lab.champion() == 2
     assert "moved to version 2" in str(result)
 
 
@@ -93,7 +112,8 @@ def test_a_pending_move_is_finished_unless_a_person_has_overtaken_it(lab, monkey
     elif meanwhile:
         lab.client.delete_model_version(lab.name, "2")
     verdict = comparator.gate(f"{name}@champion", f"{name}/4", promote=True)
-    assert (verdict.baseline.model_version, lab.champion()) == (str(expected), 4)
+    assert verdict.baseline.model_version == str(expected)
+    assert lab.champion() == 4
 
 
 def test_a_write_that_lands_after_a_later_promotion_is_undone(lab, monkeypatch):
@@ -110,14 +130,16 @@ def test_a_write_that_lands_after_a_later_promotion_is_undone(lab, monkeypatch):
 
     monkeypatch.setattr(stalled, "_point_at", write_late)
     stalled.promote("1", "2", "a run")
-    assert (written, lab.champion()) == (["2", "3"], 3)
+    assert written == ["2", "3"]
+    assert lab.champion() == 3
 
 
 def test_a_rollback_leaves_a_persons_choice_alone(lab, command):
     name = model(lab, 0, 0.1, 0.2)
     comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
     lab.client.set_registered_model_alias(lab.name, "champion", "3")
-    assert (command("rollback", f"{name}@champion").status, lab.champion()) == (2, 3)
+    assert command("rollback", f"{name}@champion").status == 2
+    assert lab.champion() == 3
 
 
 @pytest.mark.slow
@@ -129,8 +151,6 @@ def test_through_mlflow_run_anything_but_a_pass_fails_the_run(lab):
         (3, "true", "FINISHED", 3),
     ):
         done = mlflow_run("gate", lab, baseline=f"{name}@champion", candidate=f"{name}/{version}", promote=promote)
-        assert (bool(done.returncode), lab.verdicts()[0].info.status, lab.champion()) == (
-            status == "FAILED",
-            status,
-            champion,
-        )
+        assert bool(done.returncode) == (status == "FAILED")
+        assert lab.verdicts()[0].info.status == status
+        assert lab.champion() == champion

@@ -22,7 +22,9 @@ def test_the_verdict_is_a_run_of_its_own(any_lab, command, tmp_path):
     (run,) = any_lab.verdicts()
     tags, printed = run.data.tags, json.loads(out)
 
-    assert (status, run.info.status, run.info.run_name) == (0, "FINISHED", "inconclusive: v13 vs v12")
+    assert status == 0
+    assert run.info.status == "FINISHED"
+    assert run.info.run_name == "inconclusive: v13 vs v12"
     assert [tags[f"comparator.{k}"] for k in ("outcome", "baseline", "candidate")] == [
         "inconclusive",
         baseline,
@@ -61,7 +63,9 @@ def test_a_run_whose_artifacts_cannot_be_written_never_looks_like_a_verdict(lab,
     (tmp_path / "blocked").write_text("a file where the folder should be")
     broken = use(Lab(lab.uri, (tmp_path / "blocked").as_uri()))
     status, out, _ = command("compare", broken.run(V12), broken.run(FAR_BETTER))
-    assert (status, out, broken.verdicts()) == (4, "", [])
+    assert status == 4
+    assert out == ""
+    assert broken.verdicts() == []
     assert sorted(run.info.status for run in broken.runs()) == ["FAILED", "FINISHED", "FINISHED"]
     assert not any("better" in run.info.run_name.split(":") for run in broken.runs())
 
@@ -69,7 +73,9 @@ def test_a_run_whose_artifacts_cannot_be_written_never_looks_like_a_verdict(lab,
 def test_an_unwritable_out_is_found_before_anything_is_logged(lab, command, tmp_path):
     (tmp_path / "file").write_text("")
     status, _, err = command("compare", lab.run(V12), lab.run(V13), "--out", "file/report")
-    assert (status, "Cannot write to file/report" in err, len(lab.runs())) == (2, True, 2)
+    assert status == 2
+    assert "Cannot write to file/report" in err
+    assert len(lab.runs()) == 2
 
 
 def test_a_training_run_that_calls_us_keeps_its_name(lab, monkeypatch):
@@ -84,14 +90,19 @@ def test_under_mlflow_run_that_run_is_the_verdict(lab):
     done = mlflow_run("compare", lab, baseline="it's old", candidate=candidate, margin=0.01, metric="kappa,loss")
     assert done.returncode == 0, done.stderr
     (run,) = lab.verdicts()
-    assert (run.info.run_name, run.info.status, len(lab.runs())) == ("worse: new vs it's old", "FINISHED", 3)
-    assert (run.data.tags["comparator.baseline"], comparator.load_verdict(run.info.run_id).margin) == (baseline, 0.01)
+    assert run.info.run_name == "worse: new vs it's old"
+    assert run.info.status == "FINISHED"
+    assert len(lab.runs()) == 3
+    assert run.data.tags["comparator.baseline"] == baseline
+    assert comparator.load_verdict(run.info.run_id).margin == 0.01
 
 
 @pytest.mark.slow
 def test_bad_input_under_mlflow_run_fails_that_run(lab):
     done = mlflow_run("compare", lab, baseline=lab.run(V12), candidate="nothing")
-    assert (done.returncode, "Traceback" in done.stderr, lab.verdicts()) == (1, False, [])
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    assert lab.verdicts() == []
     assert sorted(run.info.status for run in lab.runs()) == ["FAILED", "FINISHED"]
 
 

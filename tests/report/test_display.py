@@ -11,7 +11,9 @@ from tests.support import V12, V13, table
 def test_a_verdict_shows_itself_in_a_notebook_and_leaves_matplotlib_alone():
     before = matplotlib.rcParams.copy()
     shown = comparator.compare(table(V12), table(V13))._repr_html_()
-    assert ("INCONCLUSIVE" in shown, shown.count("data:image/png"), "<html" in shown) == (True, 3, False)
+    assert "INCONCLUSIVE" in shown
+    assert shown.count("data:image/png") == 3
+    assert "<html" not in shown
     assert dict.items(matplotlib.rcParams) == dict.items(before)
 
 
@@ -23,4 +25,6 @@ def test_only_long_work_shows_a_bar(capsys, monkeypatch):
     for _ in progress.progress("ab", "Slow", 2):
         time.sleep(0.3)
     out, err = capsys.readouterr()
-    assert (out, "Quick" in err, "Slow" in err) == ("", False, True)
+    assert out == ""
+    assert "Quick" not in err
+    assert "Slow" in err

@@ -67,7 +67,8 @@ def test_text_stays_text(lab, text):
         assert shown in str(result)
         assert "\x1b" not in str(result)
     note, plain_note = (rendered(each.data.tags["mlflow.note.content"]) for each in (run, plain_run))
-    assert (shown in note.text, note.tags) == (True, plain_note.tags)
+    assert shown in note.text
+    assert note.tags == plain_note.tags
     assert shown in ElementTree.fromstring(verdict.files["gate.xml"]).findall(".//testcase")[1].get("name")
     assert comparator.load_verdict(run.info.run_id).candidate.name == text
 
@@ -88,7 +89,9 @@ def test_the_command_to_repeat_survives_a_shell(text):
 
 def test_errors_carry_no_escape_codes(command):
     status, _, err = command("compare", f"{TEXTS[4]}.csv", "b.csv")
-    assert (status, "\x1b" in err, err.count("\n")) == (2, False, 1)
+    assert status == 2
+    assert "\x1b" not in err
+    assert err.count("\n") == 1
 
 
 def test_a_submission_holds_no_formula(lab, command):

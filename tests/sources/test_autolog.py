@@ -39,8 +39,11 @@ def test_a_search_with_several_scorers(any_lab):
     verdict = comparator.compare(f"{run}#0", run)
     assert scores_of(verdict)["kappa"] == pytest.approx(folds(grid, "qwk", grid.best_index_))
     assert scores_of(verdict, "baseline")["loss"] == pytest.approx(np.negative(folds(grid, "loss", 0)))
-    assert (verdict.outcome, verdict.candidate.loss, verdict.design.basis) == ("better", "log_loss", "parameters")
-    assert (verdict.parameters, "best-of-search" in codes(verdict)) == ({"C": ("0.001", "10.0")}, True)
+    assert verdict.outcome == "better"
+    assert verdict.candidate.loss == "log_loss"
+    assert verdict.design.basis == "parameters"
+    assert verdict.parameters == {"C": ("0.001", "10.0")}
+    assert "best-of-search" in codes(verdict)
     with pytest.raises(InputError, match="against itself"):
         comparator.compare(f"{run}#{grid.best_index_}", run)
     with pytest.raises(InputError, match=r"#2 \{'C': 0.03\}"):
@@ -65,11 +68,14 @@ def test_a_searchs_candidates_can_be_ranked(any_lab):
     run, grid = search(scoring=QWK)
     ranked = comparator.rank(run).runs
     assert [entry.score.value for entry in ranked] == pytest.approx(sorted(grid.cv_results_["mean_test_score"])[::-1])
-    assert (ranked[0].name, ranked[0].source, ranked[-1].contender) == ("#1 {'C': 10}", f"{run}#1", False)
+    assert ranked[0].name == "#1 {'C': 10}"
+    assert ranked[0].source == f"{run}#1"
+    assert not ranked[-1].contender
 
     search(scoring=QWK)
     whole = comparator.rank(experiment=any_lab.name)
-    assert (len(whole.runs), whole.skipped) == (2, ())
+    assert len(whole.runs) == 2
+    assert whole.skipped == ()
 
 
 def test_searches_that_shuffled_with_no_seed_are_not_pairs(lab):

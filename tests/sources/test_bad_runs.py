@@ -36,7 +36,8 @@ def steps(values, at):
 )
 def test_unusable_candidate(any_lab, command, run, message):
     status, out, err = command("compare", any_lab.run(V12), any_lab.run(**run))
-    assert (status, out) == (2, "")
+    assert status == 2
+    assert out == ""
     assert message in err
     assert len(any_lab.runs()) == 2
 
@@ -51,7 +52,8 @@ def test_unknown_deleted_and_identical_runs(any_lab, command):
         ("", "is empty"),
     ]:
         status, _, err = command("compare", run, other)
-        assert (status, message in err) == (2, True), err
+        assert status == 2, err
+        assert message in err
     assert len(any_lab.runs()) == 1
 
 

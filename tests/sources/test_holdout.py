@@ -35,7 +35,8 @@ def test_both_models_are_scored_on_the_same_new_rows(any_lab, command, monkeypat
         patch.delenv("MLFLOW_TRACKING_URI")
         for file in ("holdout.parquet", "holdout.csv"):
             verdict = comparator.compare(*sides, data=file, target="grade", slices="site", tracking_uri=any_lab.uri)
-            assert (verdict.primary.candidate.value, codes(verdict)) == (pytest.approx(expected), {"one-holdout"})
+            assert verdict.primary.candidate.value == pytest.approx(expected)
+            assert codes(verdict) == {"one-holdout"}
 
     pd.concat([unseen, new[-3:]]).to_parquet("leaky.parquet")
     unseen.drop(columns="strong").to_parquet("narrow.parquet")
@@ -45,7 +46,9 @@ def test_both_models_are_scored_on_the_same_new_rows(any_lab, command, monkeypat
         ("holdout", "y", "no column 'y'"),
     ]:
         status, _, err = command("gate", *sides, "--data", f"{file}.parquet", "--target", target, "--promote")
-        assert (status, message in err, any_lab.champion()) == (2, True, 1), err
+        assert status == 2, err
+        assert message in err
+        assert any_lab.champion() == 1
     assert command("gate", *sides, "--data", "holdout.parquet", "--target", "grade", "--promote").status == 0
     assert any_lab.champion() == 2
 
@@ -64,9 +67,7 @@ def test_models_logged_by_mlflow_itself(any_lab):
             )
     unseen.to_csv("holdout.csv", index=False)
     verdict = comparator.compare(*(f"models:/{any_lab.name}/{n}" for n in (1, 2)), data="holdout.csv", target="grade")
-    assert (verdict.outcome, list(verdict.metrics), "overlap-unchecked" in codes(verdict)) == (
-        "better",
-        ["kappa", "loss"],
-        True,
-    )
+    assert verdict.outcome == "better"
+    assert list(verdict.metrics) == ["kappa", "loss"]
+    assert "overlap-unchecked" in codes(verdict)
     assert verdict.candidate.run_id == mlflow.last_active_run().info.run_id

@@ -37,7 +37,8 @@ def test_step_is_the_fold(lab, key, first):
     points = [(key.format(name), v, first + n) for name in V13 for n, v in enumerate(V13[name])]
     verdict = against_v12(lab, lab.run(points=[*shuffled(points), ("kappa_mean", MEAN, 0), ("kappa_std", 0.01, 0)]))
     assert scores_of(verdict) == V13
-    assert (verdict.candidate.layout, verdict.candidate.keys["kappa"]) == ("step is the fold", key.format("kappa"))
+    assert verdict.candidate.layout == "step is the fold"
+    assert verdict.candidate.keys["kappa"] == key.format("kappa")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,8 @@ def test_with_epochs_every_metric_is_taken_at_the_last_one_they_share(any_lab):
         points += [(f"fold_{fold}_val_loss", loss if e == last else 9, e) for e in range(last + 1 + fold % 2)]
         points += [(f"fold_{fold}_loss", 0.1, e) for e in range(last + 1)]
     verdict = against_v12(any_lab, any_lab.run(points=shuffled(points)))
-    assert (scores_of(verdict), "last-epoch" in codes(verdict)) == (V13, True)
+    assert scores_of(verdict) == V13
+    assert "last-epoch" in codes(verdict)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +104,9 @@ def test_child_runs(any_lab, describe):
     any_lab.run({"val_qwk": [0.0]}, parent=parent, status="FAILED", **describe(2))
     verdict = against_v12(any_lab, parent)
     notes = " ".join(finding.message for finding in verdict.findings)
-    assert (scores_of(verdict), "averaged_cv" in notes, "FAILED" in notes) == (V13, True, True)
+    assert scores_of(verdict) == V13
+    assert "averaged_cv" in notes
+    assert "FAILED" in notes
     assert verdict.design.kind == "kfold"
 
 
@@ -125,14 +129,16 @@ def test_seeds_are_averaged_unless_they_are_said_to_be_repeats(lab):
         folds = [(n, (kappa + shift, loss)) for n, (kappa, loss) in FOLDS]
         children(lab, lambda n, seed=seed: {"name": f"seed-{seed}-fold-{n}"}, parent, folds)
     verdict = against_v12(lab, parent)
-    assert (scores_of(verdict)["kappa"], "seeds-averaged" in codes(verdict)) == (pytest.approx(KAPPA), True)
+    assert scores_of(verdict)["kappa"] == pytest.approx(KAPPA)
+    assert "seeds-averaged" in codes(verdict)
     assert comparator.inspect(parent, design="2x5")["scores"]["loss"] == LOSS * 2
 
 
 def test_repeats_in_the_key_pair_with_plain_steps(lab):
     points = [(f"repeat{r}_fold{n}_kappa", v + r / 100, 0) for r in (1, 2) for n, v in enumerate(KAPPA)]
     verdict = comparator.compare(lab.run({"kappa": V12["kappa"] * 2}), lab.run(points=shuffled(points)))
-    assert (verdict.design.repeats, verdict.design.folds) == (2, 5)
+    assert verdict.design.repeats == 2
+    assert verdict.design.folds == 5
     assert scores_of(verdict)["kappa"] == [value for _, value, _ in points]
 
 
@@ -191,7 +197,8 @@ def test_table_artifacts(any_lab, path):
 def test_steps_that_may_be_epochs_are_refused_with_the_flag_that_settles_it(lab, command, run):
     sides = lab.run(V12), lab.run(**run)
     status, _, err = command("compare", *sides)
-    assert (status, "--steps-are-folds" in err) == (2, True)
+    assert status == 2
+    assert "--steps-are-folds" in err
     assert scores_of(comparator.compare(*sides, steps_are_folds=True)) == V13
 
 
@@ -234,7 +241,8 @@ def test_a_mean_under_the_folds_own_key_is_left_out(lab, first, step, mean):
         {"loss": LOSS}, points=[*(("kappa", v, n + first) for n, v in enumerate(KAPPA)), ("kappa", mean, step)]
     )
     verdict = against_v12(lab, run)
-    assert (scores_of(verdict), "passed-over" in codes(verdict)) == (V13, True)
+    assert scores_of(verdict) == V13
+    assert "passed-over" in codes(verdict)
 
 
 @pytest.mark.parametrize(("first", "extra"), [(1, (0.89, 0)), (0, (round(MEAN, 4), 5))])
@@ -267,7 +275,8 @@ def test_several_keys_that_could_be_the_metric(lab, command):
 )
 def test_the_design_comes_from_the_parameters(lab, params, design):
     found = comparator.inspect(lab.run({"kappa": KAPPA * 2}, params=params))
-    assert (found["design"], found["design_basis"]) == (design, "parameters")
+    assert found["design"] == design
+    assert found["design_basis"] == "parameters"
 
 
 @pytest.mark.parametrize(

@@ -74,11 +74,9 @@ def test_one_file_a_fold_with_ids_that_look_like_numbers(any_lab):
     any_lab.client.log_artifacts(run, "new", "oof")
     for source in ("new", f"runs:/{run}/oof", run):
         verdict = comparator.compare("old", source)
-        assert (verdict.primary.difference.value, verdict.design.folds, verdict.design.pairing) == (
-            pytest.approx(EXPECTED),
-            5,
-            "rows",
-        )
+        assert verdict.primary.difference.value == pytest.approx(EXPECTED)
+        assert verdict.design.folds == 5
+        assert verdict.design.pairing == "rows"
 
 
 def test_a_spreadsheets_csv_joins_a_parquet_file():
@@ -99,7 +97,9 @@ def test_a_long_file_of_probabilities_with_folds_numbered_through_the_repeats():
 
     pd.concat(cycles(BASELINE, "forest") + cycles(CANDIDATE, "boosting")).to_csv("all.csv", index=False)
     verdict = comparator.compare("all.csv#forest", "all.csv#boosting", metrics=["auc", "loss"])
-    assert (verdict.design.repeats, verdict.design.folds, verdict.candidate.loss) == (2, 5, "log_loss")
+    assert verdict.design.repeats == 2
+    assert verdict.design.folds == 5
+    assert verdict.candidate.loss == "log_loss"
     assert verdict.primary.candidate.value == pytest.approx(sk.roc_auc_score(CANDIDATE.y_true > 1, CANDIDATE.y_score))
 
 
@@ -161,7 +161,8 @@ def test_thresholds_belong_to_a_side(command):
     assert "Give 3 --thresholds" in command("compare", "a.csv", "b.csv", "--thresholds", "5,15").err
     assert command("compare", "a.csv", "b.csv", "--thresholds", "baseline=5,15,25", "--out", "out").status == 0
     verdict = comparator.load_verdict("out")
-    assert (verdict.primary.difference.value, "thresholds-given" in codes(verdict)) == (pytest.approx(EXPECTED), True)
+    assert verdict.primary.difference.value == pytest.approx(EXPECTED)
+    assert "thresholds-given" in codes(verdict)
     assert verdict.command.endswith("--thresholds baseline=5.0,15.0,25.0")
 
 
@@ -169,7 +170,8 @@ def test_without_ids_rows_pair_in_order_and_a_patient_is_a_group():
     verdict = comparator.compare(
         BASELINE[::-1].assign(patient_id=BASELINE.id // 10), CANDIDATE[::-1].drop(columns="id")
     )
-    assert (verdict.primary.difference.value, verdict.design.groups) == (pytest.approx(EXPECTED), 60)
+    assert verdict.primary.difference.value == pytest.approx(EXPECTED)
+    assert verdict.design.groups == 60
     assert "paired-by-position" in codes(verdict)
 
 

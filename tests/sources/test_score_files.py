@@ -78,7 +78,8 @@ def test_workbooks():
         FRAME.to_excel(book, sheet_name="new", startrow=2, startcol=1, index=False)
         table(V12).to_excel(book, sheet_name="old", index=False)
     verdict = comparator.compare("book.xlsx#old", "book.xlsx#new")
-    assert (scores_of(verdict, "baseline"), scores_of(verdict)) == (V12, V13)
+    assert scores_of(verdict, "baseline") == V12
+    assert scores_of(verdict) == V13
 
 
 def test_a_folder_of_per_fold_files():
@@ -87,13 +88,16 @@ def test_a_folder_of_per_fold_files():
         Path(f"run/metrics_fold{row.pop('fold') + 1}.json").write_text(json.dumps(row))
     Path("run/config.json").write_text("{}")
     verdict = comparator.compare(table(V12), Path("run"))
-    assert (scores_of(verdict), "passed-over" in codes(verdict)) == (V13, True)
+    assert scores_of(verdict) == V13
+    assert "passed-over" in codes(verdict)
 
 
 def test_a_long_file_needs_a_pick():
     BOTH.to_csv("all.csv", index=False)
     verdict = comparator.compare("all.csv#old", "all.csv#new #2")
-    assert (verdict.candidate.name, scores_of(verdict, "baseline"), scores_of(verdict)) == ("new #2", V12, V13)
+    assert verdict.candidate.name == "new #2"
+    assert scores_of(verdict, "baseline") == V12
+    assert scores_of(verdict) == V13
     for source in ("all.csv", "all.csv#other"):
         with pytest.raises(InputError, match="#old, #new #2"):
             comparator.compare("all.csv#old", source)
@@ -111,7 +115,8 @@ def test_repeats_and_rounds_reveal_the_design():
     twice = pd.concat([FRAME.assign(repeat=1), FRAME.assign(repeat=2)])
     assert comparator.inspect(twice)["design"] == "2x5"
     rounds = comparator.inspect(pd.DataFrame(V13).assign(seed=[7, 42, 123, "mean", "std"]))
-    assert (rounds["design"], rounds["scores"]["kappa"]) == ("independent", V13["kappa"][:3])
+    assert rounds["design"] == "independent"
+    assert rounds["scores"]["kappa"] == V13["kappa"][:3]
 
 
 def test_negated_losses():

@@ -32,7 +32,8 @@ def test_exact_tests_match_enumeration_through_ties_and_rounding(hundredths):
 
 def test_forty_folds_are_exact():
     test = sign_flip(np.array([1.0] * 27 + [-1.0] * 13), 99, 0)
-    assert (test.method, test.p) == ("exact", pytest.approx(stats.binomtest(27, 40).pvalue))
+    assert test.method == "exact"
+    assert test.p == pytest.approx(stats.binomtest(27, 40).pvalue)
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(38, 22), (2050, 1950)])

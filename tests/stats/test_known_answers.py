@@ -28,7 +28,9 @@ def test_worked_example(rule, name, intervals, p_values, wins):
     assert [metric["p_values"][t] for t in ("wilcoxon", "permutation", "corrected_t")] == pytest.approx(
         p_values, abs=1e-6
     )
-    assert (metric["outcome"], metric["wins"], metric["intervals_overlap"]) == ("inconclusive", wins, True)
+    assert metric["outcome"] == "inconclusive"
+    assert metric["wins"] == wins
+    assert metric["intervals_overlap"]
 
 
 @pytest.mark.parametrize(
@@ -47,20 +49,26 @@ def test_wilcoxon(baseline, candidate, p):
 def test_one_unit_in_the_last_place_is_no_difference(precision):
     scores = np.array(V12["kappa"] * 2, dtype=precision)
     verdict = on_kappa(scores, np.nextafter(scores, precision(1)))
-    assert (verdict.outcome, verdict.primary.difference.value, verdict.primary.wins) == ("equivalent", 0, 0)
+    assert verdict.outcome == "equivalent"
+    assert verdict.primary.difference.value == 0
+    assert verdict.primary.wins == 0
 
 
 def test_fifteen_zero_differences():
     verdict = on_kappa(V12["kappa"] * 3, V12["kappa"] * 3)
     p = verdict.primary.p_values
-    assert (verdict.outcome, p.wilcoxon, p.permutation, p.corrected_t) == ("equivalent", 1, 1, 1)
+    assert verdict.outcome == "equivalent"
+    assert p.wilcoxon == 1
+    assert p.permutation == 1
+    assert p.corrected_t == 1
     assert "NaN" not in verdict.to_json()
 
 
 @pytest.mark.parametrize("rule", ["calibrated", "classic"])
 def test_many_small_wins_do_not_outweigh_one_large_loss(rule):
     verdict = on_kappa([0.7] * 7, [0.72] * 6 + [0.5], rule=rule)
-    assert (verdict.outcome, verdict.primary.wins) == ("inconclusive", 6)
+    assert verdict.outcome == "inconclusive"
+    assert verdict.primary.wins == 6
     assert "may be worse" in verdict.summary
 
 
@@ -71,7 +79,8 @@ def test_many_small_wins_do_not_outweigh_one_large_loss(rule):
 def test_equal_differences_are_left_to_the_exact_test(folds, margin, outcome):
     scores = np.linspace(0.6, 0.8, folds)
     verdict = on_kappa(scores, scores + 0.02, margin=margin)
-    assert (verdict.outcome, verdict.primary.p_values.corrected_t) == (outcome, None)
+    assert verdict.outcome == outcome
+    assert verdict.primary.p_values.corrected_t is None
     assert "no-spread" in codes(verdict)
 
 

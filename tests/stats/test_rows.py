@@ -36,15 +36,15 @@ def test_predictions_decide_and_the_folds_are_still_reported():
     verdict = comparator.compare(baseline, candidate)
     kappa = verdict.primary
     by_fold = [qwk(part.y_true, part.y_pred) for _, part in candidate.groupby("fold")]
-    assert (verdict.outcome, verdict.design.evidence, verdict.design.rows, verdict.design.folds) == (
-        "better",
-        "rows",
-        600,
-        5,
-    )
+    assert verdict.outcome == "better"
+    assert verdict.design.evidence == "rows"
+    assert verdict.design.rows == 600
+    assert verdict.design.folds == 5
     assert kappa.candidate.value == pytest.approx(qwk(candidate.y_true, candidate.y_pred))
     assert kappa.over_folds.candidate_scores == pytest.approx(by_fold)
-    assert (kappa.wins, kappa.p_values.wilcoxon, kappa.p_values.permutation) == (5, 0.0625, 0.0625)
+    assert kappa.wins == 5
+    assert kappa.p_values.wilcoxon == 0.0625
+    assert kappa.p_values.permutation == 0.0625
     assert verdict.metrics["loss"].baseline.value == pytest.approx(squared_errors(baseline).mean())
     assert np.sum(verdict.matrices.kappa_change) == pytest.approx(kappa.difference.value)
     assert np.array_equal(verdict.matrices.baseline, sk.confusion_matrix(baseline.y_true, baseline.y_pred))
@@ -55,7 +55,9 @@ def test_a_holdout_mean_gets_the_paired_t_interval():
     verdict = comparator.compare(baseline, candidate, metrics="mse")
     expected = stats.ttest_rel(squared_errors(candidate), squared_errors(baseline)).confidence_interval()
     assert ends(verdict.primary.difference) == pytest.approx(expected, rel=1e-3)
-    assert (verdict.design.kind, verdict.primary.wins, "one-holdout" in codes(verdict)) == ("holdout", None, True)
+    assert verdict.design.kind == "holdout"
+    assert verdict.primary.wins is None
+    assert "one-holdout" in codes(verdict)
 
 
 def test_a_holdout_kappa_interval_matches_a_bootstrap_of_scikit_learn():
@@ -73,7 +75,9 @@ def test_a_fold_that_trained_badly_widens_the_interval():
     unlucky = baseline.assign(y_score=baseline.y_score + 0.5 * (baseline.fold == 0))
     verdict = comparator.compare(unlucky, candidate, metrics="mse")
     assert verdict.primary.p_values.row_permutation < 0.001
-    assert (verdict.outcome, verdict.primary.more_rows, verdict.primary.more_folds > 0) == ("inconclusive", None, True)
+    assert verdict.outcome == "inconclusive"
+    assert verdict.primary.more_rows is None
+    assert verdict.primary.more_folds > 0
     plain = stats.ttest_rel(verdict.primary.over_folds.candidate_scores, verdict.primary.over_folds.baseline_scores)
     assert ends(verdict.primary.difference) == pytest.approx(plain.confidence_interval(), rel=0.15, abs=0.01)
 
@@ -102,12 +106,14 @@ def test_copies_of_a_row_add_no_evidence_as_a_group_or_as_repeats(metric):
     once = comparator.compare(*sides, metrics=metric).primary
     grouped = [pd.concat([s.assign(group=s.id, id=s.id + 1000 * n) for n in range(5)]) for s in sides]
     verdict = comparator.compare(*grouped, metrics=metric)
-    assert (verdict.design.groups, ends(verdict.primary.difference)) == (300, pytest.approx(ends(once.difference)))
+    assert verdict.design.groups == 300
+    assert ends(verdict.primary.difference) == pytest.approx(ends(once.difference))
     assert verdict.primary.p_values.row_permutation == pytest.approx(once.p_values.row_permutation, abs=0.03)
 
     repeated = comparator.compare(*(pd.concat([s.assign(repeat=n) for n in range(3)]) for s in sides), metrics=metric)
     holdout = comparator.compare(*(s.drop(columns="fold") for s in sides), metrics=metric).primary.difference
-    assert (repeated.design.repeats, repeated.design.rows) == (3, 300)
+    assert repeated.design.repeats == 3
+    assert repeated.design.rows == 300
     assert np.ptp(ends(repeated.primary.difference)) > np.ptp(ends(holdout))
 
 
@@ -120,7 +126,8 @@ def test_four_differing_rows_are_not_enough(metric):
     truth = np.arange(200) % 4
     wrong = np.where((np.arange(200) < 16) & (truth == 0), 1, truth)
     verdict = comparator.compare(*labelled(truth, wrong, truth), metrics=metric)
-    assert (verdict.outcome, verdict.primary.p_values.row_permutation) == ("inconclusive", pytest.approx(0.125))
+    assert verdict.outcome == "inconclusive"
+    assert verdict.primary.p_values.row_permutation == pytest.approx(0.125)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -137,7 +144,8 @@ def test_the_sampled_row_permutation_of_accuracy_is_mcnemars_test():
     before, after = (side.y_pred == side.y_true for side in (baseline, candidate))
     expected = stats.binomtest(int((after & ~before).sum()), int((after != before).sum())).pvalue
     found = comparator.compare(baseline, candidate, metrics="accuracy").primary
-    assert (found.chance.method, found.p_values.row_permutation) == ("sampled", pytest.approx(expected, abs=0.015))
+    assert found.chance.method == "sampled"
+    assert found.p_values.row_permutation == pytest.approx(expected, abs=0.015)
 
 
 def test_identical_predictions_are_equivalent_within_what_the_rows_can_show():
@@ -149,11 +157,9 @@ def test_identical_predictions_are_equivalent_within_what_the_rows_can_show():
 
 def test_kappa_of_one_class_is_undefined():
     verdict = comparator.compare(*labelled([1] * 20, [1] * 20, [1] * 20))
-    assert (verdict.outcome, verdict.primary.difference.value, "undefined" in codes(verdict)) == (
-        "inconclusive",
-        None,
-        True,
-    )
+    assert verdict.outcome == "inconclusive"
+    assert verdict.primary.difference.value is None
+    assert "undefined" in codes(verdict)
     assert "NaN" not in verdict.files["verdict.json"].decode()
 
 
@@ -162,14 +168,17 @@ def test_a_metric_undefined_in_one_fold_is_still_judged_from_the_rows():
         s.assign(y_true=(s.y_true == 3) & (s.fold > 0)).drop(columns="y_pred") for s in predictions(errors=(3, 0.1))
     ]
     verdict = comparator.compare(*sides, metrics="auc")
-    assert (verdict.outcome, verdict.primary.over_folds, "undefined" in codes(verdict)) == ("better", None, True)
+    assert verdict.outcome == "better"
+    assert verdict.primary.over_folds is None
+    assert "undefined" in codes(verdict)
 
 
 def test_the_rows_that_are_advised_would_settle_it():
     sides = predictions(400, errors=(0.7, 0.62), folds=1)
     verdict = comparator.compare(*sides)
     times = -(-verdict.primary.more_rows // 400) + 1
-    assert (verdict.outcome, "more rows" in verdict.findings[0].message) == ("inconclusive", True)
+    assert verdict.outcome == "inconclusive"
+    assert "more rows" in verdict.findings[0].message
     assert verdict.primary.detectable == pytest.approx(
         np.ptp(ends(verdict.primary.difference)) / 2 * 2.8 / 1.96, rel=0.01
     )
@@ -202,7 +211,8 @@ def test_a_users_own_function_agrees_with_the_built_in_metric():
     own = OwnMetric("mine", lambda truth, score: np.abs(truth - score).mean(), higher_is_better=False, uses="y_score")
     verdict = comparator.compare(*sides, metrics=[own, "mae"])
     mine, built_in = verdict.metrics.values()
-    assert (mine.difference.value, mine.outcome) == (pytest.approx(built_in.difference.value), built_in.outcome)
+    assert mine.difference.value == pytest.approx(built_in.difference.value)
+    assert mine.outcome == built_in.outcome
     assert ends(mine.difference) == pytest.approx(ends(built_in.difference), abs=0.006)
     assert mine.p_values.row_permutation == pytest.approx(built_in.p_values.row_permutation, abs=0.04)
     assert verdict.command is None
@@ -213,7 +223,8 @@ def test_the_classic_rule_and_shuffled_splits_use_the_fold_scores():
     assert comparator.compare(*sides, rule="classic").design.evidence == "folds"
     shuffled = [pd.concat([s.sample(120, random_state=n).assign(fold=n) for n in range(6)]) for s in sides]
     verdict = comparator.compare(*shuffled, design="shuffle:0.2")
-    assert (verdict.design.evidence, verdict.design.folds) == ("folds", 6)
+    assert verdict.design.evidence == "folds"
+    assert verdict.design.folds == 6
     with pytest.raises(InputError, match="duplicate IDs"):
         comparator.compare(*shuffled)
 
@@ -240,4 +251,5 @@ def test_row_order_does_not_matter_and_swapping_mirrors(seed, rows, folds, metri
     assert comparator.compare(baseline[::-1], candidate.sample(frac=1, random_state=0), **options).primary == there
     back = comparator.compare(candidate, baseline, **options).primary
     assert back.outcome == {"better": "worse", "worse": "better"}.get(there.outcome, there.outcome)
-    assert (back.difference.gain(False), back.p_values) == (there.difference.gain(True), there.p_values)
+    assert back.difference.gain(False) == there.difference.gain(True)
+    assert back.p_values == there.p_values

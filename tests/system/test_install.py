@@ -48,7 +48,8 @@ def test_from_a_wheel_and_from_a_git_url(lab, repository, tmp_path):
     assert succeed(program, "compare", *sides).startswith("BETTER")
 
     done = mlflow_run("compare", lab, repository.as_uri(), baseline=sides[0], candidate=sides[1])
-    assert (done.returncode, len(lab.verdicts())) == (0, 3), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert len(lab.verdicts()) == 3
 
 
 @pytest.mark.slow
@@ -66,7 +67,8 @@ def test_bare_mlflow_run_under_conda(lab, tmp_path, monkeypatch):
     monkeypatch.setenv("CONDA_ENVS_PATH", str(tmp_path / "envs"))
     monkeypatch.setenv("PYTHONVERBOSE", "1")  # shows which environment ran: MLflow can fall back in silence
     done = mlflow_run("compare", lab, manager=(), baseline=lab.run(V12), candidate=lab.run(FAR_BETTER))
-    assert (done.returncode, len(lab.verdicts())) == (0, 1), done.stderr[-3000:]
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert len(lab.verdicts()) == 1
     drawing = [line for line in done.stderr.splitlines() if "/matplotlib/figure.py" in line]
     assert drawing
     assert all(f"{tmp_path}/envs/mlflow-" in line for line in drawing)

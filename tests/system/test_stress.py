@@ -65,7 +65,8 @@ def test_input_past_a_limit_is_refused_within_a_memory_cap(tmp_path, name, write
     write(name)
     (tmp_path / f"b{name}").hardlink_to(name)
     done = capped("compare", name, f"b{name}", *options)
-    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+    assert done.returncode == 2, done.stderr
+    assert message in done.stderr
 
 
 def test_a_thousand_classes_fit_the_cap():

@@ -63,7 +63,8 @@ def start(uri, *arguments):
 
 def judged_against(lab, version):
     verdict = comparator.load_verdict(lab.client.get_model_version(lab.name, version).tags["comparator.verdict"])
-    assert (verdict.gate.passed, verdict.candidate.model_version) == (True, version)
+    assert verdict.gate.passed
+    assert verdict.candidate.model_version == version
     return verdict.baseline.model_version
 
 
@@ -128,7 +129,10 @@ def test_a_server_that_fails_midway_promotes_nothing(postgres_server, use, comma
     with relay_to(postgres_server) as relay:
         relay.before_write = lambda path: setattr(relay, "broken", path.endswith(fails_at))
         status, out, err = command("gate", f"{name}@champion", f"{name}/2", "--promote", "--tracking-uri", relay.uri)
-    assert (status, out, "Internal" in err, lab.champion()) == (4, "", False, 1)
+    assert status == 4
+    assert out == ""
+    assert "Internal" not in err
+    assert lab.champion() == 1
     assert promotion.Alias(lab.name, "champion", Store()).ledger.read().moves == []
 
 
@@ -139,7 +143,8 @@ def test_a_failed_lookup_is_never_no_champion(postgres_server, use, command):
         status = command(
             "gate", f"{name}@champion", f"{name}/2", "--promote", "--allow-first", "--tracking-uri", relay.uri
         ).status
-    assert (status, lab.champion()) == (4, 1)
+    assert status == 4
+    assert lab.champion() == 1
 
 
 def test_ctrl_c_leaves_no_run_running(postgres_server, use):
@@ -148,7 +153,10 @@ def test_ctrl_c_leaves_no_run_running(postgres_server, use):
         victim = start(relay.uri, "gate", f"{name}@champion", f"{name}/2", "--promote")
         relay.before_write = lambda path: path.endswith("report.html") and victim.send_signal(signal.SIGINT)
         output = victim.communicate()[0]
-    assert (victim.returncode, output.strip(), lab.champion(), lab.verdicts()) == (130, "Error: Interrupted.", 1, [])
+    assert victim.returncode == 130
+    assert output.strip() == "Error: Interrupted."
+    assert lab.champion() == 1
+    assert lab.verdicts() == []
     assert "RUNNING" not in [run.info.status for run in lab.runs()]
 
 
@@ -170,7 +178,8 @@ def test_basic_authentication(tmp_path, use, monkeypatch):
                 address = uri.replace("//", f"//admin:{password}@") if in_uri else uri
                 gate = start(address, "gate", f"{name}@champion", f"{name}/{version}", "--promote")
                 seen += (output := gate.communicate()[0])
-                assert (gate.returncode, "refused these credentials" in output) == (status, bool(status)), output
+                assert gate.returncode == status, output
+                assert ("refused these credentials" in output) == bool(status)
         assert lab.champion() == 3
     stored = b"".join(path.read_bytes() for path in [tmp_path / "mlflow.db", *(tmp_path / "artifacts").rglob("*.*")])
     assert b"GATE PASSED" in stored

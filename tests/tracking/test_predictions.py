@@ -56,14 +56,16 @@ def test_the_names_that_files_may_use_are_understood_when_logging(lab):
 def test_logged_scores_that_agree_leave_the_rows_to_decide(lab):
     rounded = {name: [round(value, 4) for value in values] for name, values in scores_of(DIRECT).items()}
     verdict = comparator.compare(logged(BASELINE, scores_of(DIRECT, "baseline")), logged(CANDIDATE, rounded))
-    assert (verdict.design.evidence, verdict.primary.difference) == ("rows", DIRECT.primary.difference)
+    assert verdict.design.evidence == "rows"
+    assert verdict.primary.difference == DIRECT.primary.difference
 
 
 @pytest.mark.parametrize("table", [CANDIDATE.assign(y_pred=CANDIDATE.y_true), CANDIDATE.drop(columns="fold")])
 def test_logged_scores_that_disagree_are_what_is_judged(lab, table):
     first = logged(BASELINE[list(table)], scores_of(DIRECT, "baseline"))
     verdict = comparator.compare(first, logged(table, scores_of(DIRECT)))
-    assert (verdict.design.evidence, "predictions-disagree" in codes(verdict)) == ("folds", True)
+    assert verdict.design.evidence == "folds"
+    assert "predictions-disagree" in codes(verdict)
     assert verdict.primary.difference == DIRECT.primary.over_folds.difference
 
 
@@ -104,7 +106,8 @@ def test_track_cv_logs_predictions_that_reproduce_its_scores(lab, options, desig
     first = comparator.track_cv(Ridge(), X[["weak"]], Y, **options)
     second = comparator.track_cv(LogisticRegression(), X, Y, **options)
     verdict = comparator.compare(first.run_id, second.run_id)
-    assert (str(verdict.design), verdict.design.basis) == (design, "recorded")
+    assert str(verdict.design) == design
+    assert verdict.design.basis == "recorded"
     assert codes(verdict) <= {"p-values-too-small", "inconclusive"}
 
 
@@ -119,7 +122,8 @@ def test_a_dask_cluster_logs_the_same_run(lab):
             spread = comparator.track_cv(forest, X, Y, ids=BASELINE.id, seed=3).run_id
         assert sum(cluster.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 2
     first, second = (lab.client.get_run(run).data for run in (serial, spread))
-    assert (first.metrics, first.params) == (second.metrics, second.params)
+    assert first.metrics == second.metrics
+    assert first.params == second.params
     assert {key for key in first.tags if first.tags[key] != second.tags[key]} == {"mlflow.runName"}
     assert stored(lab, serial).equals(stored(lab, spread))
 

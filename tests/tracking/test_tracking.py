@@ -30,11 +30,9 @@ def test_log_folds_logs_a_step_a_fold_and_the_mean_apart(lab):
     )
     assert lab.client.get_run(run).data.metrics["kappa_mean"] == pytest.approx(0.87174)
     verdict = comparator.compare(run, logged(pd.DataFrame(V13), splits=SPLITS, y=Y.astype(float), loss="mse"))
-    assert (verdict.design.basis, verdict.design.pairing, codes(verdict)) == (
-        "recorded",
-        "fingerprints",
-        {"inconclusive"},
-    )
+    assert verdict.design.basis == "recorded"
+    assert verdict.design.pairing == "fingerprints"
+    assert codes(verdict) == {"inconclusive"}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +71,8 @@ def test_with_ids_the_order_of_the_rows_does_not_matter(lab):
 def test_different_losses_are_never_compared(lab):
     sides = logged(V12, loss="mse"), logged(V13, loss="log_loss")
     verdict = comparator.compare(*sides)
-    assert (list(verdict.metrics), "losses-differ" in codes(verdict)) == (["kappa"], True)
+    assert list(verdict.metrics) == ["kappa"]
+    assert "losses-differ" in codes(verdict)
     with pytest.raises(InputError, match="cannot be compared"):
         comparator.compare(*sides, metrics=["kappa", "loss"])
 
@@ -119,8 +118,11 @@ def test_track_cv_agrees_with_scikit_learn(any_lab, loss, scoring):
     found, run = comparator.inspect(tracked.run_id), any_lab.client.get_run(tracked.run_id)
     assert found["scores"]["kappa"] == pytest.approx(cross_val_score(model, X, Y, cv=FOLDS, scoring=qwk))
     assert found["scores"]["loss"] == pytest.approx(-cross_val_score(model, X, Y, cv=FOLDS, scoring=scoring))
-    assert (found["design"], found["source"]["loss"]) == ("1x5", loss)
-    assert (run.info.status, run.data.params["C"], mlflow.active_run()) == ("FINISHED", "0.5", None)
+    assert found["design"] == "1x5"
+    assert found["source"]["loss"] == loss
+    assert run.info.status == "FINISHED"
+    assert run.data.params["C"] == "0.5"
+    assert mlflow.active_run() is None
     stored = mlflow.pyfunc.load_model(f"runs:/{tracked.run_id}/model")
     assert (stored.predict(X) == model.fit(X, Y).predict(X)).all()
     assert any_lab.client.list_artifacts(tracked.run_id, "plots")[0].path == "plots/kappa_matrices.png"
