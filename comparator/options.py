@@ -12,7 +12,7 @@ from comparator.evidence.design import Design
 from comparator.evidence.guesses import Reading
 from comparator.evidence.scale import class_of
 from comparator.metrics.metric import Metric
-from comparator.metrics.names import find_among, is_metric, metric_named, split_direction
+from comparator.metrics.names import is_metric, metric_named, split_direction
 from comparator.metrics.own import OwnMetric
 from comparator.metrics.rows import Class, TaskKind
 from comparator.policy import Policy, PolicyRule
@@ -161,10 +161,9 @@ class Options:
         return tuple({metric.name: metric for _, metric in reversed(self.rules)}.values())[::-1]
 
     @cached_property
-    def bounded_only(self) -> tuple[Metric, ...]:
-        """Those that have only a floor or ceiling, for which one logged number will do."""
-        compared = [*self.metrics, *(metric for rule, metric in self.rules if rule.require)]
-        return tuple(metric for metric in self.ruled if not find_among(metric, compared))
+    def bounded(self) -> tuple[Metric, ...]:
+        """Those that have a floor or ceiling, for which one logged number will do."""
+        return tuple(metric for rule, metric in self.rules if rule.require is None)
 
     @property
     def all_slices(self) -> tuple[str, ...]:

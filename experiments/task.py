@@ -20,6 +20,8 @@ _PROBED_ROWS = 5000
 
 def likeliest_task(data: Dataset, options: Options) -> TaskKind:
     """Whole numbers could be anything, so a quick model is fitted, whose errors show whether they have an order."""
+    if columns.stated_order(data.y) and not options.task:
+        return "ordinal"
     truth = columns.labels(data.y, "The target")
     read = Predictions(truth, np.arange(len(data.y)), predicted=truth)
     if truth.words is None and not truth.is_continuous and data.y.nunique() > 2 and not options.task:

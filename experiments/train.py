@@ -57,7 +57,7 @@ def train(model: str, folds: int, repeats: int, seed: int, split_seed: int, **gi
     task = likeliest_task(data, options)
     estimator = clone(models.MODELS[task][model])
     if isinstance(estimator, models.CutPoints) and data.y.dtype.kind not in "iuf":
-        estimator.set_params(order=options.labels)
+        estimator.set_params(order=options.labels or tuple(data.y.cat.categories))
     splitter = RepeatedKFold if task == "regression" else RepeatedStratifiedKFold
     store = Store()
     with active_or_new_run(store) as run:

@@ -55,8 +55,9 @@ def _rules(judged: Judged) -> list[PolicyRule]:
     """Each with its metric under the name that the verdict gives it."""
     named = []
     for rule, metric in judged.options.rules:
-        listed = find_among(metric, judged.pairs.metrics) or find_among(metric, judged.options.ruled) or metric
-        named.append(replace(rule, metric=listed.name))
+        is_number = rule.require is None and metric.name in judged.pairs.numbers
+        listed = None if is_number else find_among(metric, judged.pairs.metrics)
+        named.append(replace(rule, metric=(listed or metric).name))
     return named
 
 
@@ -71,14 +72,14 @@ def _all_checks(judged: Judged) -> list[Check]:
 
 
 def _floor_checks(alone: Judged) -> list[Check]:
-    checks = [_level_check(rule, alone) for rule in _rules(alone) if rule.require is None]
+    checks = [check for rule in _rules(alone) if rule.require is None for check in _level_checks(rule, alone)]
     undefined = [name for name, method in alone.methods.items() if method.summary("candidate").value is None]
     return [*checks, *(Check(f"{name} is defined", name, "undecided") for name in undefined)]
 
 
 def _checks(rule: PolicyRule, judged: Judged) -> list[Check]:
     if rule.require is None:
-        return [_level_check(rule, judged)]
+        return _level_checks(rule, judged)
     method = judged.methods[rule.metric]
     decides = method is judged.deciding and rule.require == "better" and not rule.slice
     margin = max(rule.margin or 0.0, judged.options.margin if decides else 0.0)
@@ -101,13 +102,18 @@ def _change_check(text: str, rule: PolicyRule, margin: float, method: Method) ->
     return Check(text, rule.metric, status, change, (needed if higher_is_better else -needed) + 0.0, judges="change")
 
 
-def _level_check(rule: PolicyRule, judged: Judged) -> Check:
+def _level_checks(rule: PolicyRule, judged: Judged) -> list[Check]:
+    """Where a name stands for both a metric's scores and one logged value, both must clear the bound."""
+    estimates = []
     if (method := judged.methods.get(rule.metric)) is not None:
-        own = method.level().estimate(judged.options.alpha)
-    else:
-        number = judged.pairs.numbers[rule.metric]
+        estimates.append(method.level().estimate(judged.options.alpha))
+    if (number := judged.pairs.numbers.get(rule.metric)) is not None:
         value = number if isfinite(number) else None
-        own = Estimate(value, value, value, "one logged value")
+        estimates.append(Estimate(value, value, value, "one logged value"))
+    return [_level_check(rule, own) for own in estimates]
+
+
+def _level_check(rule: PolicyRule, own: Estimate) -> Check:
     is_floor = rule.at_least is not None
     bound = (rule.at_least if is_floor else rule.at_most) or 0.0
     low, high = own.gain(is_floor)

@@ -16,6 +16,11 @@ from comparator.text import listing, numbers_first
 _PLAINLY_POSITIVE = {("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("negative", "positive"), ("neg", "pos")}
 
 
+def is_plainly_positive(*labels: Class) -> bool:
+    """Whether these are two classes, of which everyone takes the second for the positive one."""
+    return tuple(str(label).lower() for label in labels) in _PLAINLY_POSITIVE
+
+
 def classes_of(sides: Sequence[Predictions]) -> set[Class] | None:
     """Every class that is true or predicted. None if there are too many."""
     if any(side.truth.classes is None for side in sides):
@@ -102,12 +107,15 @@ def _stated_positive(sides: Sequence[Evidence], options: Options) -> Class | Non
 def _positive(
     scale: Scale, sides: Sequence[Evidence], read: Sequence[Predictions], options: Options
 ) -> tuple[Class, Guess | None]:
-    if (stated := _stated_positive(sides, options)) is not None:
+    stated = _stated_positive(sides, options)
+    if options.positive is None and is_plainly_positive(*options.labels[::-1]):
+        stated = None  # labels such as yes,no were hardly meant to make "no" the positive class
+    if stated is not None:
         return stated, None
     if len(scale) == 1:
         return (1 if scale.labels == (0,) else scale.labels[0]), None
     low, high = scale.labels
-    if (str(low).lower(), str(high).lower()) in _PLAINLY_POSITIVE:
+    if is_plainly_positive(low, high):
         return high, None
     taken, why = _likelier(low, high, read) if isinstance(high, str) else (high, "the higher")
     other = low if taken == high else high

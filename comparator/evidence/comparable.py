@@ -36,6 +36,8 @@ def shared_metrics(
         if lacking and not each.required and _may_go_without(sides, lacking[0], name, task):
             if any(name in side.by_fold or name in side.by_rows for side in sides):
                 findings.append(finding("metric-one-side", f"{lacking[0].name} has no {name}, so it is not compared."))
+            elif each.metric in first.evidence.chosen:
+                findings.append(finding("passed-over", f"These rows cannot give {name}, so it is not compared."))
         elif lacking:
             raise _missing(lacking[0], lacking[0].metrics[name])
         elif each.metric.standard_name == LOSS.name and first.loss and last.loss and first.loss != last.loss:
@@ -83,7 +85,8 @@ def cannot_give(forms: Forms, metric: Metric) -> InputError:
         given = listing((each.name for each in METRICS.values() if forms.gives(each)), 50)
         return InputError(
             f"{forms.name} did not log {name} by fold, and it is not a built-in metric. Its predictions give: {given}. "
-            f"A gate can also bound a number that was logged once, as --at-most {name}=50."
+            f"Name your own function as --metric FILE.py:FUNCTION:max. A gate can also bound a number that was "
+            f"logged once, as --at-most {name}=50."
         )
     needs = _NEEDS["probabilities" if metric.formula is None else metric.needs]
     return InputError(
@@ -117,7 +120,13 @@ def check_logged(sides: Sequence[Scored], metric: Metric, task: Task | None) -> 
             f"The {name} scores of {sides[0].name} and {sides[-1].name} do not weigh their rows alike. Log "
             "predictions for both, or use the same sample_weight; --column weight=none leaves out a table's weights."
         )
+    scorers = {side.evidence.scorers[name] for side in sides if name in side.evidence.scorers}
+    if len(scorers) > 1:
+        raise InputError(f"The two sides made {name} with different scorers: {listing(sorted(scorers))}. Use the same.")
     for side in sides:
+        recorded = next((each for each in side.evidence.chosen if each.name == name and side.evidence.tracked), metric)
+        if recorded.is_loss != metric.is_loss:
+            raise InputError(f"{side.name} recorded {name} as {recorded}, and not as {metric}. Correct the direction.")
         own = side.evidence.task.positive
         if metric.of_positive and side.as_logged(name) and task and own not in (None, task.positive):
             raise InputError(

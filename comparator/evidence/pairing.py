@@ -21,10 +21,10 @@ from comparator.evidence.signs import never_negative
 from comparator.evidence.splits import ScoresOf, check_parameters, check_same_folds, same_fingerprints
 from comparator.evidence.structure import Structure
 from comparator.evidence.task import Task, settle_task
-from comparator.evidence.wanted import Wanted, wanted_metrics
+from comparator.evidence.wanted import wanted_metrics
 from comparator.metrics.catalogue import LOSS
 from comparator.metrics.metric import Metric
-from comparator.metrics.names import stem
+from comparator.metrics.names import names_its_rows, stem
 from comparator.metrics.rows import Rows
 from comparator.options import Options
 
@@ -100,8 +100,7 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
 
     rows = _row_pairs(lined_up, scored, options)
     pairing = _pairing(lined_up, rows, options, findings)
-    numbers = _single_numbers(scored, wanted, options)
-    wanted = [each for each in wanted if each.metric.name not in numbers]
+    wanted[1:] = [each for each in wanted[1:] if not _only_a_number(each.metric, scored[-1], options)]
     metrics = shared_metrics(scored, wanted, task, rows is not None, findings)
     with_folds = [metric.name for metric in metrics if all(metric.name in side.by_fold for side in scored)]
     listed = [ScoresOf(side.name, name, side.by_fold[name].scores) for name in with_folds for side in scored]
@@ -120,7 +119,7 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
         task=task,
         metrics=tuple(metrics),
         scores={n: (baseline.by_fold[n].scores.values, candidate.by_fold[n].scores.values) for n in with_folds},
-        numbers=numbers,
+        numbers=_single_numbers(sides[-1], options),
         rows=rows,
         weighted=weight is not None or any(side.weighting and not side.predictions for side in sides),
         design=settled.design,
@@ -197,18 +196,22 @@ def _pairing(lined_up: LinedUp, rows: RowPairs | None, options: Options, finding
     return "stated" if options.design else "assumed"
 
 
-def _single_numbers(scored: Sequence[Scored], wanted: Sequence[Wanted], options: Options) -> dict[str, float]:
-    """What has only a floor or ceiling, and only one logged value."""
-    candidate, numbers = scored[-1], {}
-    for metric in options.bounded_only:
-        name, value = metric.name, candidate.evidence.numbers.get(metric.name)
-        measured = name in candidate.by_fold or name in candidate.by_rows
-        if value is None or measured or name not in candidate.metrics or name == wanted[0].metric.name:
-            continue
+def _single_numbers(candidate: Evidence, options: Options) -> Mapping[str, float]:
+    for metric in options.bounded:
+        value = candidate.numbers.get(metric.name, 0.0)
         if metric.is_loss and never_negative(metric) and value * metric.sign < 0:
-            raise InputError(f"{candidate.name} logged {name} as {value:g}, which has the wrong sign. Log it again.")
-        numbers[name] = value
-    return numbers
+            raise InputError(
+                f"{candidate.name} logged {metric.name} as {value:g}, which has the wrong sign. Log it again."
+            )
+    return candidate.numbers
+
+
+def _only_a_number(metric: Metric, candidate: Scored, options: Options) -> bool:
+    """Whether one logged value is all that a floor or ceiling needs, or can have."""
+    compared = [*options.metrics, *(each for rule, each in options.rules if rule.require)]
+    if metric.name not in candidate.evidence.numbers or metric.name in (each.name for each in compared):
+        return False
+    return names_its_rows(metric.name) or not (metric.name in candidate.by_fold or metric.name in candidate.by_rows)
 
 
 def _side_as_read(scored: Scored) -> Side:

@@ -62,6 +62,7 @@ class Evidence:
     available: tuple[str, ...] = ()  # every metric in the source, wanted or not
     chosen: tuple[Metric, ...] = ()  # those that the user gave a helper, in their order
     tracked: bool = False  # track_cv made the logged scores, from the predictions
+    scorers: Mapping[str, str] = field(default_factory=dict)  # the scikit-learn scorer behind a key of track_cv
     weighting: str | None = None  # a digest of the weights behind the logged scores
     columns: tuple[str, ...] = ()  # of the table that it was read from
     task: TaskClaim = field(default_factory=TaskClaim)

@@ -59,6 +59,11 @@ def says_negated(name: str) -> bool:
     return "neg" in words(name)
 
 
+def names_its_rows(name: str) -> bool:
+    """Whether it says which rows it is of, as `test_auc` does."""
+    return not VALIDATION.isdisjoint(words(name))
+
+
 def is_vague_kappa(name: str) -> bool:
     return _bare(name) in VAGUE_KAPPAS
 

@@ -40,11 +40,11 @@ def task_claim(record: Mapping[str, Any]) -> TaskClaim:
     return TaskClaim(**{**record, "kinds": tuple(record.get("kinds", ())), "order": tuple(record.get("order", ()))})
 
 
-def tracked_tag(chosen: Sequence[Metric], weighting: str | None) -> str:
+def tracked_tag(chosen: Sequence[Metric], scorers: Mapping[str, str], weighting: str | None) -> str:
     def record(metric: Metric) -> dict[str, Any]:
         return {"key": metric.name, "is": metric.standard_name, "higher_is_better": metric.higher_is_better}
 
-    return json.dumps({"metrics": list(map(record, chosen)), "weighting": weighting})
+    return json.dumps({"metrics": list(map(record, chosen)), "scorers": scorers, "weighting": weighting})
 
 
 def _tracked_metric(record: Mapping[str, Any]) -> Metric:
@@ -68,6 +68,7 @@ class Recorded:
     keys: tuple[str, ...] = ()
     chosen: tuple[Metric, ...] = ()
     tracked: bool = False
+    scorers: Mapping[str, str] = field(default_factory=dict)
     weighting: str | None = None
     task: TaskClaim = field(default_factory=TaskClaim)
     design: Claim | None = None
@@ -96,6 +97,7 @@ class Recorded:
             keys=keys,
             chosen=chosen,
             tracked=tracked,
+            scorers=tracking.get("scorers", {}),
             weighting=tracking.get("weighting"),
             task=task,
             design=Claim(Design.parse(tags[names.DESIGN_TAG]), "recorded") if names.DESIGN_TAG in tags else None,

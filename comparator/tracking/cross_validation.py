@@ -79,8 +79,6 @@ def track_cv(
     target = Target.of(y, estimator, replace(stated, labels=order, metrics=scorers.named))
     if row_count(X) != len(target):
         raise InputError(f"X has {row_count(X) or 0:,} rows and y has {len(target):,}. Give one target a row.")
-    if sample_weight is not None and scorers.others:
-        raise InputError(f"{next(iter(scorers.others))} cannot be weighted. Wrap it in comparator.OwnMetric.")
     if groups is None and params and is_routing():
         groups = params.get("groups")
     sliced = out_of_fold.slice_columns(X, slices)
@@ -88,6 +86,7 @@ def track_cv(
     weight = None if sample_weight is None else beside["sample_weight"].to_numpy()
 
     expected, _ = target.task_of(target.perfect())
+    scorers.check(expected, weighted=weight is not None)
     planned = scorers.from_predictions(Forms(out_of_fold.expected_of(estimator, target, expected), "y", expected))
     (X,) = indexable(X)
     splitter, splits = split_rows(cv, X, target.to_split(expected), groups, stratify=expected.kind != "regression")
@@ -110,16 +109,16 @@ def track_cv(
 
         read = out_of_fold.gather(folds, splits, target)
         found, claim = target.task_of(read)
-        read = out_of_fold.completed(read, folds, found, target.own_scale(found))
+        read = out_of_fold.completed(read, folds, found, target.own_scale(found), scorers.judge_outputs_as_numbers)
         forms = Forms(read, "the estimator", found)
         computed = scorers.from_predictions(forms)
         rows = forms.rows(computed, None if weight is None else weight[read.position])
         scores = {metric.name: [metric.value(fold) for fold in _by_fold(rows, splits)] for metric in computed}
-        scores |= {key: [fold.scores[key] for fold in folds] for key in scorers.others}
+        scores |= scorers.by_fold([fold.scores for fold in folds])
         scores = {metric.name: scores[metric.name] for metric in scorers.chosen} | scores
 
         tags = {names.TASK_TAG: json.dumps(task_record(claim))}
-        tags[names.TRACKED_TAG] = tracked_tag(scorers.chosen, weighting_of(weight))
+        tags[names.TRACKED_TAG] = tracked_tag(scorers.chosen, scorers.definitions, weighting_of(weight))
         with store.session(patient=True):
             # `mlflow run` has logged its own parameters, and none may be logged twice.
             new = {name: value for name, value in parameters.items() if name not in run.data.params}
@@ -133,6 +132,7 @@ def track_cv(
             log_parquet(as_parquet(table, list(sliced), read.scale, claim, read.score_kind), {}, run, store)
         model = fit(estimator, X, y_fit, refit_seed, params)
         _log_artifacts(model, X, rows, run, store)
+    scores |= {key: np.negative(scores[key]).tolist() for key in scorers.negated & scores.keys()}
     return TrackedRun(run.info.run_id, pd.DataFrame({"fold": range(len(folds)), **scores}), model)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn import get_config
 from sklearn.base import clone, is_classifier
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags  # both are public
 from sklearn.utils.metadata_routing import get_routing_for_object
@@ -25,7 +26,7 @@ class Predicted:
     probabilities: Array | None = None
     grade: Array | None = None
     margin: Array | None = None
-    scores: dict[str, float] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
 
 
 def row_count(values: Any) -> int | None:
@@ -64,10 +65,10 @@ def _weight_name(estimator: Any) -> str | None:
     if isinstance(estimator, Pipeline):
         step, last = estimator.steps[-1]
         return (name := _weight_name(last)) and f"{step}__{name}"
-    # Searches and other wrappers hand what they are given to the estimator within.
-    inner = getattr(estimator, "estimator", None) or getattr(estimator, "regressor", None)
-    hands_on = any(has_fit_parameter(estimator, name) for name in ("params", "fit_params", "kwargs"))
-    return _weight_name(inner) if inner is not None and hands_on else None
+    if isinstance(estimator, TransformedTargetRegressor):
+        return _weight_name(estimator.regressor)
+    is_search = hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions")
+    return _weight_name(estimator.estimator) if is_search else None
 
 
 def fit(estimator: Any, X: Any, y: Any, seed: int, params: Mapping[str, Any]) -> Any:
@@ -94,7 +95,7 @@ def fit_and_predict(
     model = fit(estimator, seen, y[train], seed, own)
 
     predicted = Predicted(np.ravel(model.predict(unseen)))
-    predicted.scores = {key: float(scorer(model, unseen, y[test])) for key, scorer in scorers.items()}
+    predicted.scores = {key: scorer(model, unseen, y[test]) for key, scorer in scorers.items()}
     if is_classifier(model):
         predicted.classes = np.asarray(model.classes_) if hasattr(model, "classes_") else None
         if hasattr(model, "predict_proba"):

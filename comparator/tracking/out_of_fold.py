@@ -91,8 +91,11 @@ def _of_every_class(fold: Predicted, scale: Scale) -> Array:
     return chances
 
 
-def completed(read: Predictions, folds: Sequence[Predicted], task: Task, scale: Scale) -> Predictions:
-    """Where the classes have an order, with both a label and a continuous score for every row."""
+def completed(read: Predictions, folds: Sequence[Predicted], task: Task, scale: Scale, as_output: bool) -> Predictions:
+    """Where the classes have an order, with both a label and a continuous score for every row.
+
+    With `as_output`, a classifier's score is the label that it predicts, which is what scikit-learn scores.
+    """
     if task.kind not in KAPPA.tasks:
         return read
     read = replace(read, scale=scale, score_kind="grade")
@@ -102,6 +105,8 @@ def completed(read: Predictions, folds: Sequence[Predicted], task: Task, scale: 
         read = replace(read, score=columns.numbers(pd.Series(np.concatenate(grades)), "predict_grade"))
     elif len(margins) == len(folds) and task.kind == "binary":
         return replace(read, score=np.concatenate(margins), score_kind="margin")
+    elif read.predicted and as_output:
+        return replace(read, score=scale.grades[scale.encode(read.predicted, "The prediction")])
     elif read.score is None and read.probabilities is None:
         return read
     rows = Forms(read, "the estimator", replace(task, scale=scale)).rows([KAPPA, METRICS["mse"]], None)

@@ -1,7 +1,7 @@
 """The metrics that `track_cv` is asked for: ours, the user's own, and any other that scikit-learn can score."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,19 +11,24 @@ from comparator.errors import InputError
 from comparator.evidence.comparable import cannot_give
 from comparator.evidence.forms import Forms
 from comparator.evidence.scored import as_defined
+from comparator.evidence.task import Task
 from comparator.metrics.catalogue import BY_TASK, KAPPA, LOSS, METRICS
 from comparator.metrics.metric import Metric
-from comparator.metrics.names import built_in, is_metric, metric_named, split_direction
-from comparator.metrics.own import OwnMetric
+from comparator.metrics.names import built_in, is_metric, metric_named, says_negated, split_direction
+from comparator.metrics.own import OwnMetric, parameters_of
 from comparator.text import items, listing
 
-Scorer = Callable[[Any, Any, Any], float]
+Scorer = Callable[[Any, Any, Any], Any]
+_OF_CLASS_1 = re.compile(r"average=.?binary|likelihood_ratio")
 
 
 @dataclass
 class Scorers:
     chosen: list[Metric] = field(default_factory=list)  # each named for its key in MLflow
     others: dict[str, Scorer] = field(default_factory=dict)  # scikit-learn's, which need the fitted model
+    definitions: dict[str, str] = field(default_factory=dict)  # of those others
+    # Negated losses under plain names. The caller gets them as `cross_validate` gives them, but they are logged plain.
+    negated: set[str] = field(default_factory=set)
     loss: Metric | None = None
 
     @staticmethod
@@ -46,6 +51,8 @@ class Scorers:
             metric, scorer = Metric(given, True), get_scorer(given)
         elif isinstance(given, str) and is_metric(split_direction(given)[0]):
             metric = metric_named(given)
+        elif callable(given) and parameters_of(given)[:1] == ["y_true"]:
+            raise InputError("A metric's function is no scorer. Wrap it in comparator.OwnMetric, or in make_scorer.")
         elif callable(given):
             metric, scorer = Metric("score", True), given
         else:
@@ -56,8 +63,40 @@ class Scorers:
         key = re.sub(r"[^\w/. -]|^\W", "_", str(key or metric.name))[:200]
         if key == "fold" or key in (other.name for other in self.chosen):
             raise InputError(f"The name {key} is taken. Give each metric its own, as metrics={{'name': ...}}.")
+        if scorer:
+            self.others[key], self.definitions[key] = scorer, str(getattr(scorer, "__name__", scorer))[:200]
+        if not says_negated(key) and (metric.sign < 0 or "greater_is_better=False" in self.definitions.get(key, "")):
+            self.negated.add(key)
+            metric = metric.negated() if metric.sign < 0 else Metric(key, False)
         self.chosen.append(metric.called(key))
-        self.others |= {key: scorer} if scorer else {}
+
+    def check(self, task: Task, weighted: bool) -> None:
+        for key, definition in self.definitions.items():
+            if weighted:
+                raise InputError(f"{key} cannot be weighted. Wrap its function in comparator.OwnMetric.")
+            if task.positive not in (None, 1) and _OF_CLASS_1.search(definition) and "pos_label" not in definition:
+                raise InputError(
+                    f"{key} speaks of the class 1, and the positive class is {task.positive}. "
+                    "Wrap its function in comparator.OwnMetric, or give make_scorer a pos_label."
+                )
+
+    def by_fold(self, folds: Sequence[Mapping[str, Any]]) -> dict[str, list[float]]:
+        """What the other scorers gave. One that gives a dict stands for each of its keys."""
+        scores = {}
+        for key in list(self.others):
+            if not isinstance(folds[0][key], Mapping):
+                scores[key] = [float(fold[key]) * (-1 if key in self.negated else 1) for fold in folds]
+                continue
+            inner = {name: [float(fold[key][name]) for fold in folds] for name in folds[0][key]}
+            place = [metric.name for metric in self.chosen].index(key)
+            self.chosen[place : place + 1] = [Metric(name, True) for name in inner]
+            self.others |= dict.fromkeys(inner, self.others[key])
+            scores |= inner
+        return scores
+
+    @property
+    def judge_outputs_as_numbers(self) -> bool:
+        return any(metric.standard_name and metric.needs == "score" for metric in self.chosen)
 
     @property
     def named(self) -> tuple[Metric, ...]:

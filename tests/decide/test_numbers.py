@@ -3,7 +3,7 @@
 import pytest
 
 import comparator
-from tests.support import RECORDED, better_by
+from tests.support import RECORDED, better_by, classified
 
 
 def run(lab, gain, *points):
@@ -46,3 +46,12 @@ def test_a_flag_leaves_the_policys_other_bounds_in_force(lab):
 def test_fold_scores_are_judged_on_their_interval_and_not_on_a_logged_mean(lab):
     sides = run(lab, 0), run(lab, 0.1, ("kappa_mean", 0.57, 0))
     assert comparator.gate(*sides, at_least={"kappa": 0.56}, log=False).gate.status == "undecided"
+
+
+@pytest.mark.parametrize("key", ["test_auc", "holdout_accuracy", "accuracy"])
+def test_a_logged_number_is_checked_even_where_the_predictions_give_that_metric(lab, key):
+    runs = [lab.run(), lab.run(points=[(key, 0.5, 0)])]
+    for run_id, side in zip(runs, classified(), strict=True):
+        comparator.log_predictions(side, run_id=run_id)
+    assert comparator.gate(*runs, at_least={key: 0.4}, log=False).gate.passed
+    assert comparator.gate(*runs, at_least={key: 0.6}, log=False).gate.status == "failed"

@@ -14,7 +14,14 @@ from sklearn import metrics as sk
 from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_predict, cross_validate
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    cross_val_predict,
+    cross_validate,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -77,6 +84,7 @@ def test_real_codes_with_no_order_are_judged_as_classes(lab):
     ("model", "features", "y", "scoring", "options"),
     [
         (LogisticRegression(), X, FLAG, ["f1", "roc_auc", "average_precision", "neg_log_loss", "jaccard"], {}),
+        (LogisticRegression(), X, GRADE, ["neg_mean_absolute_error", "r2", "neg_log_loss"], {}),
         (LinearSVC(), X, FLAG, ["roc_auc", "average_precision"], {}),
         (LogisticRegression(), X, GRADE, {"f1": "f1_macro", "own": sk.make_scorer(sk.cohen_kappa_score)}, {}),
         (Ridge(), X, AMOUNT, ["neg_root_mean_squared_error", "r2", "explained_variance"], {}),
@@ -106,6 +114,40 @@ def test_the_first_metric_given_decides_with_its_direction(lab, predictions):
     assert verdict.outcome == "worse"
     assert verdict.metrics["top"].gain < 0
     assert comparator.rank(experiment=lab.name).runs[0].run_id == runs[0].run_id
+
+
+@pytest.mark.parametrize("scorer", ["neg_root_mean_squared_error", "neg_median_absolute_error"])
+def test_a_negated_scorer_under_a_plain_name_is_judged_with_its_usual_sign(lab, scorer):
+    runs = [comparator.track_cv(m, X, AMOUNT, metrics={"error": scorer}) for m in (DummyRegressor(), Ridge())]
+    assert list(runs[1].scores.error) == pytest.approx(cross_validate(Ridge(), X, AMOUNT, scoring=scorer)["test_score"])
+    sides = [run.run_id for run in runs]
+    assert comparator.gate(*sides, log=False).gate.passed
+    assert comparator.gate(*sides, at_most={"error": 0.1}, log=False).gate.status == "failed"
+    with pytest.raises(InputError, match="Correct the direction"):
+        comparator.compare(*sides, metrics="error:max")
+
+
+def test_a_scorer_may_give_several_scores_but_two_scorers_are_not_one_metric(lab):
+    def several(model, X, y):
+        return {"a": model.score(X, y), "b": 1.0}
+
+    assert list(comparator.track_cv(Ridge(), X, AMOUNT, metrics=several).scores) == ["fold", "a", "b"]
+    scorers = sk.make_scorer(sk.fbeta_score, beta=2), sk.make_scorer(sk.accuracy_score)
+    with pytest.raises(InputError, match="different scorers"):
+        comparator.compare(*(comparator.track_cv(GaussianNB(), X, FLAG, metrics=each).run_id for each in scorers))
+
+
+@pytest.mark.parametrize("options", [{}, {"labels": ["yes", "no"]}])
+def test_the_order_of_yes_and_no_does_not_make_no_the_positive_class(lab, options):
+    y = pd.Categorical(np.where(FLAG, "yes", "no"), ["yes", "no"], ordered=True)
+    scores = comparator.track_cv(GaussianNB(), X, y, metrics="recall", **options).scores
+    assert list(scores.recall) == pytest.approx(cross_validate(GaussianNB(), X, FLAG, scoring="recall")["test_score"])
+
+
+def test_a_wrapper_that_takes_no_weights_is_fitted_without_them(lab):
+    model = FixedThresholdClassifier(LogisticRegression(), threshold=0.3)
+    run = comparator.track_cv(model, X, FLAG, cv=2, sample_weight=WEIGHT).run_id
+    assert lab.client.get_run(run).data.params["fit_parameters"] == "none"
 
 
 def test_pandas_output_reaches_the_workers(lab):
@@ -195,6 +237,8 @@ def test_a_slice_may_have_any_name(lab, name):
         (FLAG, {"positive": "yes"}, "no class 'yes'"),
         (FLAG, {"sample_weight": -WEIGHT}, "negative"),
         (FLAG, {"sample_weight": WEIGHT, "metrics": "jaccard"}, "cannot be weighted"),
+        (FLAG, {"metrics": "jaccard", "positive": False}, "speaks of the class 1"),
+        (FLAG, {"metrics": sk.f1_score}, "is no scorer"),
         (FLAG, {"groups": [None] * 200}, "groups is empty"),
         (FLAG, {"metrics": ["f1", "f1"]}, "is taken"),
     ],

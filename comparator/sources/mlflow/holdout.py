@@ -18,7 +18,7 @@ from comparator.errors import InputError
 from comparator.evidence.findings import finding
 from comparator.evidence.scale import class_of
 from comparator.evidence.side import Evidence, Side
-from comparator.metrics.catalogue import KAPPA, LOSS
+from comparator.metrics.catalogue import KAPPA
 from comparator.options import Options
 from comparator.progress import progress
 from comparator.sources.mlflow import registry
@@ -86,7 +86,7 @@ class Holdout:
             side=in_run(side, run) if run else side,
             numbers=single_numbers(run, runs, options) if run else {},
             available=tuple(key for key in recorded.keys if not recorded.tracked or KAPPA in recorded.chosen),
-            chosen=tuple(metric for metric in recorded.chosen if metric.formula or metric == LOSS),
+            chosen=recorded.chosen,
             task=recorded.task,
             parameters=shown_parameters(run.data.params) if run else {},
             findings=() if checked else (finding("overlap-unchecked", message),),

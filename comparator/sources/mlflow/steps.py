@@ -59,10 +59,10 @@ def plain_steps(run: Run, runs: Runs, options: Options) -> Layout:
 
 
 def single_numbers(run: Run, runs: Runs, options: Options) -> dict[str, float]:
-    """What has only a floor or ceiling, and was logged once."""
+    """What has a floor or ceiling, and was logged once."""
     keys = {squash(key): key for key in run.data.metrics}
     numbers = {}
-    for metric in options.bounded_only:
+    for metric in options.bounded:
         key = metric.name if metric.name in run.data.metrics else keys.get(squash(metric.name))
         if key and len(runs.history(run, key)) == 1:
             numbers[metric.name] = run.data.metrics[key]

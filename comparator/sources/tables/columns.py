@@ -63,10 +63,10 @@ def weights(series: "pd.Series[Any]", subject: str) -> Array:
 
 
 def stated_order(series: "pd.Series[Any]") -> tuple[object, ...]:
-    """The classes of an ordered Categorical."""
-    return (
-        tuple(series.dtype.categories) if isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered else ()
-    )
+    """The grades of an ordered Categorical. The order of two classes says nothing of which is positive."""
+    kind = series.dtype
+    ordered = isinstance(kind, pd.CategoricalDtype) and kind.ordered and len(kind.categories) > 2
+    return tuple(series.cat.categories) if ordered else ()
 
 
 def words_of(codes: Array, distinct: Iterable[object]) -> Column:
