@@ -24,6 +24,7 @@ class _Fit:
     truth_variance: float
     predicted_variance: float
     covariance: float
+    mismatch: float = 0.0  # for unordered labels, how far the shares called are from the true ones, from 0 to 2
 
     @property
     def skill(self) -> float:
@@ -38,7 +39,7 @@ class _Fit:
 def allowance(sides: Sequence[Rows], metric: Metric) -> float:
     fits = [_fit(rows.sample(), metric.needs) for rows in sides]
     skill, slope = min(fit.skill for fit in fits), sum(fit.slope for fit in fits) / len(fits)
-    unskilled = NO_SKILL_ALLOWANCE * (1 - max(skill, 0) / 2) ** 2
+    unskilled = NO_SKILL_ALLOWANCE * (1 - max(skill, 0) / 2) ** 2 * (1 + max(fit.mismatch for fit in fits))
     shrunk = 1 if metric.needs == "label" or metric.scale_free else (2 - 1 / max(slope, 1)) ** 2
     return float(max(LEAST_ALLOWANCE, unskilled, shrunk))
 
@@ -66,4 +67,9 @@ def _fit_by_class(rows: Rows, predicted: Array) -> _Fit:
         square = rows.mean(np.einsum("ij,ij->i", predicted, predicted))
     true /= true.sum()
     variance = square - float(called @ called)
-    return _Fit(max(1 - float(true @ true), 0), variance if variance > 1e-12 else 0.0, right - float(true @ called))
+    return _Fit(
+        truth_variance=max(1 - float(true @ true), 0),
+        predicted_variance=variance if variance > 1e-12 else 0.0,
+        covariance=right - float(true @ called),
+        mismatch=float(np.abs(called - true).sum()) if predicted.ndim == 1 else 0.0,
+    )

@@ -59,6 +59,7 @@ WORLDS = [
     TaskWorld(World("features", "linear", 1000), "skewed amounts"),
     TaskWorld(World("features", "linear", 2000), "a 5% class"),
     TaskWorld(World("junk", "linear", 600), "12 classes"),
+    TaskWorld(World("features", "linear", 2000, "1x10", useful=5), "12 classes"),
     *(TaskWorld(World("features", "linear", 1000), target, weighted=True) for target in _TARGETS),
     *(TaskWorld(World("junk", "tree", 500, "1x10"), target, weighted=True) for target in _TARGETS),
     *(
