@@ -6,7 +6,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - charset-normalizer>=3.3
+      - beautifulsoup4>=4.13
       - click>=8.2
       - jinja2>=3.1
       - joblib>=1.4

@@ -9,13 +9,14 @@ from typing import Any, Literal, get_args
 
 from comparator.errors import InputError
 from comparator.evidence.design import Design
+from comparator.evidence.findings import CODES
 from comparator.evidence.guesses import Reading
 from comparator.evidence.scale import class_of
 from comparator.metrics.metric import Metric
 from comparator.metrics.names import is_metric, metric_named, split_direction
 from comparator.metrics.own import OwnMetric
 from comparator.metrics.rows import Class, TaskKind
-from comparator.policy import Policy, PolicyRule
+from comparator.policy import EnvManager, Policy, PolicyRule
 from comparator.text import items, listing
 
 Rule = Literal["calibrated", "classic"]
@@ -87,8 +88,11 @@ class Options:
     resamples: int = _option(9999, operator.index)
     at_least: Mapping[str, float] = _option({}, _bounds)
     at_most: Mapping[str, float] = _option({}, _bounds)
+    accept: tuple[str, ...] = _option((), lambda given: tuple(map(_word, items(given))))
     data: str | None = _option(None, str)
     target: str | None = _option(None, str)
+    env_manager: EnvManager = _option("local", _word)
+    timeout: float = _option(900.0, _number)
 
     policy: Policy = field(default_factory=Policy)
     functions: Mapping[str, OwnMetric] = field(default_factory=dict)  # those that rules name, by their text
@@ -124,6 +128,13 @@ class Options:
             raise InputError(f"The seed is {self.seed}. Give a whole number, zero or more.")
         if not 99 <= self.resamples <= MAX_RESAMPLES:
             raise InputError(f"--resamples is {self.resamples}. Give from 99 to {MAX_RESAMPLES:,}.")
+        if unknown := set(self.accept) - CODES.keys():
+            blocking = listing((code for code, each in CODES.items() if each.undermines != "never"), 30)
+            raise InputError(f"There is no finding '{min(unknown)}' to accept. Use: {blocking}.")
+        if self.env_manager not in get_args(EnvManager):
+            raise InputError(f"There is no manager '{self.env_manager}'. Use one of: {listing(get_args(EnvManager))}.")
+        if not 0 < self.timeout < 1e6:
+            raise InputError(f"The timeout is {self.timeout:g}. Give it in seconds, above 0 and below a million.")
         if (self.data is None) != (self.target is None):
             raise InputError("--data and --target go together. Give the holdout file and its truth column.")
 

@@ -8,6 +8,7 @@ from comparator.errors import InputError
 from comparator.metrics.rows import TaskKind
 
 VERSION = 2
+EnvManager = Literal["local", "uv", "virtualenv", "conda"]
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,6 @@ class Policy:
     positive: bool | int | float | str | None = None
     at_least: dict[str, float] | None = None
     at_most: dict[str, float] | None = None
+    accept: tuple[str, ...] | None = None
+    env_manager: EnvManager | None = None
+    timeout: float | None = None

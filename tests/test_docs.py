@@ -16,7 +16,7 @@ from sklearn.model_selection import cross_val_predict
 
 import comparator
 from comparator.cli import commands
-from comparator.evidence.findings import REMEDIES
+from comparator.evidence.findings import CODES
 from comparator.metrics.catalogue import METRICS
 from comparator.policy import Policy
 from experiments.train import train
@@ -104,7 +104,7 @@ def test_the_reference_is_complete():
         for flag in option.opts
     ]
     assert [name for name in (*flags, *dir(comparator)) if f"`{name}" not in REFERENCE] == []
-    assert set(re.findall(r"(?m)^\| `([a-z][a-z-]+)` \|", REFERENCE.partition("## Finding codes")[2])) == set(REMEDIES)
+    assert set(re.findall(r"(?m)^\| `([a-z][a-z-]+)` \|", REFERENCE.partition("## Finding codes")[2])) == set(CODES)
     assert all(f"`{name}`" in (ROOT / "docs/tasks.md").read_text() for name in METRICS)
     assert all(f"`{key}" in REFERENCE or key == "rules" for key in Policy.__annotations__)
 

@@ -26,5 +26,5 @@ def test_secret_parameters_stay_out_of_the_verdict(lab):
     candidate = lab.run(V13, params={"wandb.API_KEY": "s3cret", "max_tokens": 5})
     assert comparator.compare(lab.run(V12), candidate).parameters == {
         "max_tokens": (None, "5"),
-        "wandb.API_KEY": (None, "***"),
+        "wandb.API_KEY": (None, "differs"),
     }

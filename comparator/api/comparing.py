@@ -6,12 +6,10 @@ from typing import Any
 from comparator.api.job import Job
 from comparator.decide.compare import verdict_of
 from comparator.decide.inspection import inspection
-from comparator.decide.judged import Judged
-from comparator.evidence.pairing import pair
 from comparator.results.inspection import Inspection
 from comparator.results.verdict import Verdict
 from comparator.sources.resolve import Source
-from comparator.sources.sides import check_columns, read_sides
+from comparator.sources.sides import check_columns
 
 
 def compare(baseline: Source, candidate: Source, **options: Any) -> Verdict:
@@ -21,9 +19,8 @@ def compare(baseline: Source, candidate: Source, **options: Any) -> Verdict:
     """
     job = Job.of(options)
     with job.store.session():
-        sides = read_sides({"baseline": baseline, "candidate": candidate}, job.resolver())
-    verdict = verdict_of(Judged(pair(sides, job.options), job.options))
-    return replace(verdict, command=job.command("compare", [side.side.source for side in sides]))
+        verdict = verdict_of(job.judged({"baseline": baseline, "candidate": candidate}))
+    return replace(verdict, command=job.command("compare", [verdict.baseline.source, verdict.candidate.source]))
 
 
 def inspect(source: Source, **options: Any) -> dict[str, Any]:

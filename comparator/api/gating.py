@@ -8,10 +8,8 @@ from comparator import names
 from comparator.api.job import Job
 from comparator.decide.compare import verdict_of
 from comparator.decide.gate import first_gate, gate_of
-from comparator.decide.judged import Judged
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import finding
-from comparator.evidence.pairing import pair
 from comparator.evidence.side import Side
 from comparator.publish.promotion import Alias
 from comparator.publish.result_run import Logged, log_result
@@ -21,7 +19,6 @@ from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.registry import ModelRef
 from comparator.sources.mlflow.runs import Runs, like
 from comparator.sources.resolve import Source
-from comparator.sources.sides import read_sides
 from comparator.store import Store
 from comparator.text import listing
 
@@ -127,15 +124,14 @@ def _decide(
             return Decision(_first(candidate, old, job), store, log is not False, alias)
         baseline = str(ModelRef(old.name, champion))
 
-    sides = read_sides({"baseline": baseline, "candidate": candidate}, job.resolver())
-    judged = Judged(pair(sides, job.options), job.options)
+    judged = job.judged({"baseline": baseline, "candidate": candidate})
     verdict = verdict_of(judged)
     tried = _candidates_tried(verdict, store)
     findings = list(verdict.findings)
     if tried > 1:
         message = f"{tried} different candidates have now been judged against {verdict.baseline.name}."
         findings.append(finding("candidates-tried", message))
-    command = job.command("gate", [side.side.source for side in sides])
+    command = job.command("gate", [verdict.baseline.source, verdict.candidate.source])
     verdict = replace(verdict, gate=gate_of(judged, tried), findings=tuple(findings), command=command)
     return Decision(verdict, store, verdict.in_mlflow if log is None else log, alias, champion)
 
@@ -158,10 +154,10 @@ def _already(side: Side, old: ModelRef, job: Job) -> Admission:
 
 
 def _first(candidate: Source, old: ModelRef, job: Job) -> Admission:
-    (evidence,) = read_sides({"candidate": candidate}, job.resolver())
-    floors = first_gate(Judged(pair([evidence], job.options), job.options))
-    summary = f"There is no {old.name}@{old.alias} yet, so only floors and ceilings apply to {evidence.name}."
-    return Admission(summary, evidence.side, floors)
+    alone = job.judged({"candidate": candidate})
+    side = alone.pairs.candidate
+    summary = f"There is no {old.name}@{old.alias} yet, so only floors and ceilings apply to {side.name}."
+    return Admission(summary, side, first_gate(alone))
 
 
 def _candidates_tried(verdict: Verdict, store: Store) -> int:

@@ -3,17 +3,21 @@
 import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from comparator.decide.judged import Judged
 from comparator.errors import InputError
+from comparator.evidence.pairing import pair
+from comparator.evidence.side import Evidence
 from comparator.metrics.names import is_metric
-from comparator.options import FLAGS, ROLES, Options
+from comparator.options import FLAGS, ROLES, Options, Role
 from comparator.policy import Policy
 from comparator.progress import progress
 from comparator.sources.functions import own_metric
 from comparator.sources.mlflow.runs import Runs
-from comparator.sources.resolve import Resolver
+from comparator.sources.resolve import Resolver, Source
+from comparator.sources.sides import read_sides
 from comparator.sources.tables import roles, table
 from comparator.store import Store
 from comparator.text import items, listing
@@ -36,6 +40,7 @@ class Job:
         for name in ("at_least", "at_most"):  # a flag adds a bound, and never drops the policy's others
             if in_policy[name] and isinstance(given.get(name), Mapping):
                 chosen[name] = {**in_policy[name], **given[name]}
+        chosen["accept"] = list(dict.fromkeys([*(policy.accept or ()), *items(given.get("accept", ()))]))
         if chosen["metrics"] is not None:
             chosen["metrics"] = [(isinstance(m, str) and own_metric(m)) or m for m in items(chosen["metrics"])]
         functions = {rule.metric: own for rule in policy.rules if (own := own_metric(rule.metric))}
@@ -47,6 +52,15 @@ class Job:
 
     def resolver(self) -> Resolver:
         return Resolver(Runs(self.store), self.options)
+
+    def judged(self, sources: Mapping[Role, Source]) -> Judged:
+        """Within the store's session, since trying another reading may read the sources again."""
+        resolver = self.resolver().with_holdout(list(sources.values()))
+
+        def read(options: Options) -> list[Evidence]:
+            return read_sides(sources, replace(resolver, options=options))
+
+        return Judged(pair(read(self.options), self.options), self.options, read)
 
     def command(self, verb: str, sources: Sequence[str | None]) -> str | None:
         """The command that repeats the job. It leaves out the tracking URI, which may hold a password."""

@@ -57,7 +57,7 @@ def compare(baseline: str, candidate: str, style: str, out: Path | None, log: bo
 @click.option(
     "--allow-first/--no-allow-first", default=None, help="Let a candidate pass where the alias is not set yet."
 )
-@flags.bounds
+@flags.gating
 @flags.reading
 @flags.judging
 @flags.pairwise

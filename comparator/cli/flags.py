@@ -68,7 +68,7 @@ reading = _together(
         "--task", metavar="TASK", help="ordinal, binary, classes or regression. [default: as recorded or seen]"
     ),
     click.option("--positive", metavar="LABEL", help="The class that binary scores, F1 and the like speak of."),
-    click.option("--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION, independent or holdout."),
+    click.option("--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION, independent, holdout or time."),
     click.option(
         "--column",
         "columns",
@@ -97,7 +97,10 @@ judging = _together(
     click.option("--seed", type=int, help="For sampled tests. [default: 0]"),
     click.option("--resamples", type=int, help="For sampled tests. [default: 9999]"),
 )
-bounds = _together(
+gating = _together(
+    click.option(
+        "--accept", multiple=True, callback=_many, metavar="CODE", help="Let the gate pass despite this finding."
+    ),
     click.option("--at-least", multiple=True, callback=_bounds, metavar="NAME=X", help="A floor for the candidate."),
     click.option("--at-most", multiple=True, callback=_bounds, metavar="NAME=X", help="A ceiling, as latency_ms=50."),
 )
@@ -106,6 +109,8 @@ pairwise = _together(
         "--slice", "slices", multiple=True, callback=_many, metavar="COLUMN", help="Also judge each of its values."
     ),
     click.option("--data", metavar="FILE", help="Score both registered models on these rows. Runs the models' code."),
+    click.option("--env-manager", metavar="NAME", help="For --data: local, uv, virtualenv or conda. [default: local]"),
+    click.option("--timeout", type=float, help="For --data: the seconds that each model may take. [default: 900]"),
     click.option("--target", metavar="COLUMN", help="The truth in --data."),
 )
 out = click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the report and its files here.")

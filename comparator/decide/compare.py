@@ -9,6 +9,7 @@ from comparator.evidence.pairing import Pairs
 from comparator.results.comparison import Chance, Comparison, OverFolds, PValues
 from comparator.results.study import Study, TaskRead
 from comparator.results.verdict import Verdict
+from comparator.secrecy import shown_parameter
 from comparator.stats.folds import FoldMethod
 from comparator.stats.method import Method, More
 from comparator.stats.spread import gap
@@ -46,7 +47,7 @@ def verdict_of(judged: Judged) -> Verdict:
         curves=breakdown.curves(pairs.rows),
         residuals=breakdown.residuals(pairs.rows),
         parameters={
-            key: (before.get(key), after.get(key))
+            key: (shown_parameter(key, before), shown_parameter(key, after))
             for key in sorted({*before, *after})
             if before.get(key) != after.get(key)
         },
@@ -74,7 +75,11 @@ def _comparison(method: Method, pairs: Pairs) -> Comparison:
     """The figures over folds are given whichever method decides."""
     metric, options, alpha = method.metric, method.options, method.options.alpha
     scores = pairs.scores.get(metric.name)
-    folds = method if isinstance(method, FoldMethod) else scores and FoldMethod(metric, options, *scores, pairs.design)
+    folds = (
+        method
+        if isinstance(method, FoldMethod)
+        else scores and FoldMethod(metric, options, *scores, pairs.design_of_scores)
+    )
     change, outcome = method.change(), method.outcome()
     baseline, candidate = method.summary("baseline").estimate(alpha), method.summary("candidate").estimate(alpha)
     if folds:

@@ -68,9 +68,6 @@ def design_caveats(study: Study) -> Iterator[Finding]:
     count = study.count
     if study.basis == "assumed":
         yield finding("design-assumed", f"The {count} scores are read as one {count}-fold cross-validation.")
-    if study.kind == "independent":
-        message = "Rounds on one test set speak only of those rows, not of how the models do on new data."
-        yield finding("same-test-rows", message)
     if study.kind == "holdout" and study.repeats == 1:
         yield finding("one-holdout", "One holdout set speaks of these two fitted models, not of their recipes.")
 
@@ -78,14 +75,12 @@ def design_caveats(study: Study) -> Iterator[Finding]:
 def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> Iterator[Finding]:
     count = study.count
     yield from design_caveats(study)
-    if pairs.design.reuses_rows:
+    if pairs.design_of_scores.reuses_rows:
         message = "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
         yield finding("p-values-too-small", message)
     if count > EXACT_PERMUTATION:
         wilcoxon = ", and Wilcoxon's is a normal approximation" if count > EXACT_WILCOXON else ""
         yield finding("p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}.")
-    if pairs.rows and pairs.rows.structure.groups_span_folds:
-        yield finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
     for name, metric in metrics.items():
         if metric.evidence == "rows" and metric.difference.low is None:
             yield finding("undefined", f"The change in {name} has no interval on these rows.")

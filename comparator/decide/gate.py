@@ -6,7 +6,9 @@ from math import isfinite
 
 from comparator.decide.judged import Judged
 from comparator.errors import InputError
-from comparator.metrics.names import find_among
+from comparator.evidence.findings import CODES
+from comparator.evidence.units import is_percent
+from comparator.metrics.names import built_in, find_among
 from comparator.policy import PolicyRule
 from comparator.results.gate import Check, Gate, Status
 from comparator.stats.method import Method
@@ -39,13 +41,24 @@ def _gate(judged: Judged, checks_of: Callable[[Judged], list[Check]], proven: bo
         unproven = Check("design and pairing are known", None, "undecided", remedy=_UNPROVEN)
         checks = [unproven, *(replace(check, status="undecided") for check in checks)]
     elif all(check.status == "passed" for check in checks):
-        checks = [*_doubts(judged, checks_of), *checks]
-    return Gate.of(checks, judged.options.policy, candidates_judged)
+        checks = [*_undermined(judged, anything_judged=bool(checks)), *_doubts(judged, checks_of), *checks]
+    policy = replace(judged.options.policy, accept=judged.options.accept or None)
+    return Gate.of(checks, policy, candidates_judged)
+
+
+def _undermined(judged: Judged, anything_judged: bool) -> Iterator[Check]:
+    of_the_candidate = judged.pairs.lined_up.sides[-1].findings
+    for found in judged.pairs.findings:
+        undermines = CODES[found.code].undermines
+        blocks = undermines == "always" or (undermines == "of the candidate" and found in of_the_candidate)
+        if blocks and found.code not in judged.options.accept and (anything_judged or found.code == "run-unusable"):
+            remedy = f"{found.message} {found.remedy} To pass all the same, give --accept {found.code}."
+            yield Check(f"{found.code} is cured or accepted", None, "undecided", remedy=remedy)
 
 
 def _doubts(judged: Judged, checks_of: Callable[[Judged], list[Check]]) -> Iterator[Check]:
     """A pass must hold under every plausible reading."""
-    for guess, reading, other in judged.other_readings():
+    for guess, reading, other in judged.other_readings(judged.pairs.guesses):
         if blocking := next((check for check in checks_of(other) if check.status != "passed"), None):
             remedy = f"{guess.reason} Under {reading}, '{blocking.rule}' does not pass. State {guess.choices}."
             yield Check(f"the {guess.subject} is known", None, "undecided", remedy=remedy)
@@ -120,6 +133,12 @@ def _level_check(rule: PolicyRule, own: Estimate) -> Check:
     needed = bound if is_floor else -bound
     status: Status = "passed" if low >= needed else "failed" if high < needed else "undecided"
     text = f"{rule.metric} at {'least' if is_floor else 'most'} {bound:g}"
+    metric = built_in(rule.metric)
+    if metric and not metric.is_loss and own.value and is_percent(own.value, metric) and 0 < abs(bound) <= 1:
+        remedy = (
+            f"{rule.metric} was logged in percent, and the bound looks like a fraction. Write it as {100 * bound:g}."
+        )
+        return Check(text, rule.metric, "undecided", own, bound, remedy, judges="level")
     return Check(text, rule.metric, status, own, bound, judges="level")
 
 

@@ -30,7 +30,7 @@ def inspection(evidence: Evidence, options: Options) -> Inspection:
     return Inspection(
         source=evidence.side,
         task=TaskRead.of(task),
-        guesses=tuple(guesses),
+        guesses=(*guesses, *evidence.guesses),
         design=str(claim.design) if claim else None,
         design_basis=claim.basis if claim else None,
         fingerprints=dict(evidence.fingerprints),

@@ -1,13 +1,14 @@
 """Pairs with the method of each metric: what verdicts, gates and rankings are all made from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from comparator.decide.slices import SliceMethod, slice_methods
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.guesses import Guess, Reading
-from comparator.evidence.pairing import Pairs, read_pairs
+from comparator.evidence.pairing import Pairs, line_up, read_pairs
+from comparator.evidence.side import Evidence
 from comparator.options import Options
 from comparator.stats.choice import choose_method
 from comparator.stats.method import Method
@@ -18,6 +19,7 @@ from comparator.stats.spread import Outcome
 class Judged:
     pairs: Pairs
     options: Options
+    read_again: Callable[[Options], Sequence[Evidence]] | None = None
 
     @cached_property
     def methods(self) -> dict[str, Method]:
@@ -40,14 +42,17 @@ class Judged:
         """The same evidence read another way. None where it cannot be read so, which rules that reading out."""
         options = self.options.read_as(reading)
         try:
-            pairs = read_pairs(self.pairs.lined_up, options)
+            if reading.needs_the_source and self.read_again is None:
+                return None
+            again = self.read_again if reading.needs_the_source else None
+            pairs = read_pairs(line_up(again(options)) if again else self.pairs.lined_up, options)
         except InputError:
             return None
         same_units = pairs.metrics[0].name == self.pairs.metrics[0].name
         return Judged(pairs, replace(options, rule="calibrated", margin=options.margin if same_units else 0.0))
 
-    def other_readings(self) -> Iterator[tuple[Guess, Reading, "Judged"]]:
-        for guess in self.pairs.guesses:
+    def other_readings(self, guesses: Sequence[Guess]) -> Iterator[tuple[Guess, Reading, "Judged"]]:
+        for guess in guesses:
             for reading in guess.others:
                 if other := self.under(reading):
                     yield guess, reading, other
@@ -55,9 +60,9 @@ class Judged:
     def checked_outcome(self) -> Outcome:
         """The deciding metric's outcome, unless it hangs on a guess."""
         outcome = self.deciding.outcome()
-        guessed_design = any(guess.subject == "design" for guess in self.pairs.guesses)
-        if outcome in _OPPOSITE or guessed_design:
-            for guess, reading, other in self.other_readings():
+        guesses = [guess for guess in self.pairs.guesses if guess.subject != "group"]  # groups only widen an interval
+        if outcome in _OPPOSITE or any(guess.subject == "design" for guess in guesses):
+            for guess, reading, other in self.other_readings(guesses):
                 # The promise itself rests on the design, so there any other answer counts.
                 answer = other.deciding.outcome()
                 if answer != outcome if guess.subject == "design" else answer == _OPPOSITE.get(outcome):

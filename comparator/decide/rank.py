@@ -13,6 +13,7 @@ from comparator.evidence.side import Evidence
 from comparator.options import Options
 from comparator.results.ranking import Entry, Ranking, Skipped
 from comparator.results.study import Study, TaskRead
+from comparator.secrecy import shown_parameter
 from comparator.stats.spread import Estimate, Outcome
 from comparator.text import counted, listing
 
@@ -116,8 +117,8 @@ def _judge(
 
 def _differing(runs: list[Evidence]) -> dict[str, dict[str, str | None]]:
     keys = sorted({key for run in runs for key in run.parameters})
-    table = {key: {run.name: run.parameters.get(key) for run in runs} for key in keys}
-    return {key: values for key, values in table.items() if len(set(values.values())) > 1}
+    differing = [key for key in keys if len({run.parameters.get(key) for run in runs}) > 1]
+    return {key: {run.name: shown_parameter(key, run.parameters) for run in runs} for key in differing}
 
 
 def _summary(entries: list[Entry], metric: str, against: Evidence | None) -> str:

@@ -29,7 +29,7 @@ def settle_design(
     witnesses: list[tuple[str, Claim]] = []
     if rows:
         witnesses.append(("the predictions say", Claim(rows.design, "rows")))
-    if stated:
+    if stated and not (rows and rows.folds == 1 and stated.has_one_test_set):
         witnesses.append(("--design says", Claim(stated, "stated")))
     if not (rows and rows.folds == 1):  # how a run cross-validated says nothing of its holdout set
         witnesses += [(f"{side.name} says", side.design) for side in sides if side.design]
@@ -40,6 +40,8 @@ def settle_design(
             raise LacksEvidence(f"It is not known how these {count} scores were made. State --design: {CHOICES}.")
         return Claim(Design("kfold", count), "assumed")
 
+    if any(claim.design.kind == "time" for _, claim in witnesses):  # others see the same folds, but not their order
+        witnesses = [(voice, Claim(Design("time", claim.design.count), claim.basis)) for voice, claim in witnesses]
     voice, first = witnesses[0]
     if first.design.kind == "holdout" and not rows:
         raise InputError("A holdout set is judged from predictions. For scores on one, state --design independent.")

@@ -9,6 +9,7 @@ from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.scored import Scored, weighting_of
 from comparator.evidence.signs import never_negative
 from comparator.evidence.task import Task
+from comparator.evidence.units import check_units
 from comparator.evidence.wanted import Wanted
 from comparator.metrics.catalogue import AT_A_LEVEL, KAPPA, LOSS, METRICS
 from comparator.metrics.metric import Metric
@@ -135,6 +136,8 @@ def check_logged(sides: Sequence[Scored], metric: Metric, task: Task | None) -> 
             )
     yield from _check_kappa(sides, metric, task)
     yield from _check_signs(sides, metric)
+    if any(side.as_logged(name) and not side.evidence.tracked for side in sides):
+        yield from check_units({side.name: side.by_fold[name].scores.values for side in sides}, metric)
 
 
 def _weighting(side: Scored, name: str) -> str | None:

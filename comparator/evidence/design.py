@@ -4,11 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from comparator.arrays import Floats
 from comparator.errors import InputError
 from comparator.text import counted
 
-Kind = Literal["kfold", "repeated", "shuffle", "independent", "holdout"]
-CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION, independent or holdout"
+Kind = Literal["kfold", "repeated", "shuffle", "independent", "holdout", "time"]
+CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION, independent, holdout or time"
+_PLAIN: dict[str, Kind] = {"independent": "independent", "holdout": "holdout", "time": "time"}
 Basis = Literal["recorded", "stated", "rows", "parameters", "layout", "assumed"]
 
 
@@ -24,8 +28,8 @@ class Design:
         word = re.sub(r"\s", "", text).lower()
         if word in ("kfold", "k-fold"):
             return Design("kfold")
-        if word in ("independent", "holdout"):
-            return Design("holdout" if word == "holdout" else "independent")
+        if word in _PLAIN:
+            return Design(_PLAIN[word])
         grid = re.fullmatch(r"([1-9][0-9]{0,5})x([1-9][0-9]{0,5})", word)
         if grid and int(grid[2]) > 1:
             return Design.grid(int(grid[1]), int(grid[2]))
@@ -68,14 +72,20 @@ class Design:
 
     @property
     def pools_rows(self) -> bool:
-        """Whether predictions can be judged row by row. Elsewhere rows recur, and give only fold scores."""
-        return self.is_grid or self.kind == "holdout"
+        """Whether predictions can be judged row by row. Elsewhere they give only fold scores."""
+        return self.is_grid or self.has_one_test_set
+
+    @property
+    def has_one_test_set(self) -> bool:
+        return self.kind in ("holdout", "independent")
 
     def in_words(self) -> str:
         if self.kind == "holdout":
             return counted(self.repeats, "round") if self.repeats > 1 else "one holdout set"
         if self.is_grid:
             return f"{self.repeats}x{self.folds} folds" if self.repeats > 1 else f"{self.folds} folds"
+        if self.kind == "time":
+            return f"{self.folds} folds in time order"
         return counted(self.folds or 0, "round" if self.kind == "independent" else "shuffled split")
 
     @property
@@ -88,7 +98,7 @@ class Design:
         """Test rows over training rows: Nadeau and Bengio's addition to 1/m in the variance."""
         if self.test_fraction:
             return self.test_fraction / (1 - self.test_fraction)
-        return 1 / (self.folds - 1) if self.is_grid and self.folds else 0.0
+        return 1 / (self.folds - 1) if self.folds and not self.has_one_test_set else 0.0
 
 
 @dataclass(frozen=True)
@@ -97,6 +107,17 @@ class Claim:
 
     design: Design
     basis: Basis
+
+
+@dataclass(frozen=True)
+class SameSplits:
+    """Where each split was trained on several times, which makes seeds of them, and not repeats."""
+
+    design: Design  # of the distinct splits
+    of_score: tuple[int, ...]  # which of those each score is from
+
+    def averaged(self, scores: Floats) -> Floats:
+        return np.asarray(np.bincount(self.of_score, scores) / np.bincount(self.of_score))
 
 
 def grids(count: int) -> list[Design]:

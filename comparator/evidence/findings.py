@@ -1,37 +1,58 @@
 """What a reader must know beside the figures. Codes are stable, and listed in docs/reference.md."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-REMEDIES = {
-    "inconclusive": "Log out-of-fold predictions to judge row by row.",
-    "design-assumed": "State the design with --design, or log with comparator.log_folds.",
-    "pairing-assumed": "Give log_folds the splits and target, or vouch for the pairs with --design.",
-    "numbering-differs": "Check that neither side lacks its first or last fold.",
-    "seed-differs": "If that seed also draws the splits, retrain one side on the other's splits.",
-    "dataset-differs": "If the rows changed, and not only the features, retrain on the same rows.",
-    "seeds-averaged": "If each seed drew its own split, they are repeats: state --design RxK.",
-    "negated": "To silence this, log the loss itself, or name it with neg_ as scikit-learn does.",
-    "kappa-assumed": "If it is the quadratic one, log it as kappa or qwk; if not, as kappa_unweighted.",
-    "metric-one-side": "Log it, or the predictions that give it, for both.",
-    "weights-unused": "If it weighs the rows, state --column weight=NAME; if not, --column weight=none.",
-    "losses-differ": "Log the same loss in both runs.",
-    "same-test-rows": "Cross-validate, or log predictions, to speak of new data.",
-    "p-values-too-small": "Read the interval of the change and the corrected t p-value.",
-    "p-values-approximate": "Nothing to do: the error is small at this size.",
-    "no-spread": "Check that both sides are what you meant; more folds or rows would show the spread.",
-    "undefined": "Check the predictions: the metric needs more than one class, or more rows.",
-    "one-holdout": "To judge the recipes, cross-validate; if these are out-of-fold, add their fold column.",
-    "paired-by-position": "Add an id column to both sides.",
-    "groups-span-folds": "Split by group, or the scores flatter both models.",
-    "predictions-one-side": "Log predictions for both, to use all the evidence.",
-    "predictions-disagree": "Log the predictions, with their folds, that the scores were made from.",
-    "cut-at-midpoints": "If a model has cut points of its own, give them with --thresholds.",
-    "thresholds-given": "If they were tuned on these rows, they flatter that side; tune on training rows.",
-    "overlap-unchecked": "Log the training rows' predictions with IDs, and name the holdout's with --column id=NAME.",
-    "candidates-tried": "Each try is another chance to pass by luck: judge them together, with rank --against.",
-    "last-epoch": "To judge other epochs, log one score a fold with comparator.log_folds.",
-    "best-of-search": "Use comparator rank on the search, or confirm the winner on fresh splits.",
-    "passed-over": "Run comparator inspect on the source to see how it is read.",
+
+class Code(NamedTuple):
+    remedy: str
+    # Whether it keeps a gate from passing, until it is cured or accepted. What flatters only the baseline does not.
+    undermines: Literal["never", "always", "of the candidate"] = "never"
+
+
+CODES = {
+    "inconclusive": Code("Log out-of-fold predictions to judge row by row."),
+    "design-assumed": Code("State the design with --design, or log with comparator.log_folds."),
+    "pairing-assumed": Code("Give log_folds the splits and target, or vouch for the pairs with --design."),
+    "numbering-differs": Code("Check that neither side lacks its first or last fold."),
+    "seed-differs": Code("If that seed also draws the splits, retrain one side on the other's splits."),
+    "dataset-differs": Code("If the rows changed, and not only the features, retrain on the same rows."),
+    "seeds-averaged": Code("If each seed drew its own split, they are repeats: state --design RxK."),
+    "negated": Code("To silence this, log the loss itself, or name it with neg_ as scikit-learn does."),
+    "kappa-assumed": Code("If it is the quadratic one, log it as kappa or qwk; if not, as kappa_unweighted."),
+    "metric-one-side": Code("Log it, or the predictions that give it, for both."),
+    "weights-unused": Code(
+        "If it weighs the rows, state --column weight=NAME; if not, --column weight=none.", "always"
+    ),
+    "losses-differ": Code("Log the same loss in both runs.", "always"),
+    "same-test-rows": Code("Cross-validate, or log predictions, to speak of new data.", "always"),
+    "p-values-too-small": Code("Read the interval of the change and the corrected t p-value."),
+    "p-values-approximate": Code("Nothing to do: the error is small at this size."),
+    "no-spread": Code("Check that both sides are what you meant; more folds or rows would show the spread."),
+    "undefined": Code("Check the predictions: the metric needs more than one class, or more rows."),
+    "one-holdout": Code("To judge the recipes, cross-validate; if these are out-of-fold, add their fold column."),
+    "paired-by-position": Code("Add an id column to both sides."),
+    "groups-span-folds": Code("Split by group, or the scores flatter both models.", "always"),
+    "predictions-one-side": Code("Log predictions for both, to use all the evidence."),
+    "predictions-disagree": Code("Log the predictions, with their folds, that the scores were made from.", "always"),
+    "cut-at-midpoints": Code("If a model has cut points of its own, give them with --thresholds."),
+    "thresholds-given": Code("If they were tuned on these rows, they flatter that side; tune on training rows."),
+    "overlap-unchecked": Code(
+        "Log the training rows' predictions with IDs, and name the holdout's with --column id=NAME.", "of the candidate"
+    ),
+    "groups-overlap": Code("Score on groups that neither model has seen.", "of the candidate"),
+    "run-unusable": Code("Train it again, or restore its run.", "of the candidate"),
+    "columns-by-position": Code("Fit the model on a DataFrame, so that it knows its columns by name.", "always"),
+    "scores-of-run": Code("Log each model's scores with its model_id, or score it with --data.", "always"),
+    "miscoded": Code("Check that both sides are coded, signed and scaled as the truth or the metric is.", "always"),
+    "training-differs": Code("Train both on the same rows, unless that is the change being judged.", "always"),
+    "same-splits": Code("To learn more from repeats, shuffle the rows afresh for each."),
+    "candidates-tried": Code("Each try is another chance to pass by luck: judge them together, with rank --against."),
+    "last-epoch": Code("To judge other epochs, log one score a fold with comparator.log_folds."),
+    "best-of-search": Code(
+        "Use comparator rank on the search, or confirm the winner on fresh splits.", "of the candidate"
+    ),
+    "passed-over": Code("Run comparator inspect on the source to see how it is read."),
 }
 
 
@@ -43,5 +64,5 @@ class Finding:
 
 
 def finding(code: str, message: str, remedy: str | None = None) -> Finding:
-    usual = REMEDIES[code]
+    usual = CODES[code].remedy
     return Finding(code, message, remedy or usual)

@@ -4,7 +4,9 @@ import shlex
 from dataclasses import dataclass
 from typing import Literal
 
-Subject = Literal["task", "positive class", "design", "sign of the loss", "weights"]
+Subject = Literal[
+    "task", "positive class", "design", "sign of the loss", "weights", "truth", "prediction", "ID", "group"
+]
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,11 @@ class Reading:
 
     flag: str
     value: str
+
+    @property
+    def needs_the_source(self) -> bool:
+        """Whether the columns must be read again. Every other reading is of the same evidence."""
+        return self.flag == "column" and not self.value.startswith("weight=")
 
     def __str__(self) -> str:
         return f"--{self.flag} {shlex.quote(self.value)}"

@@ -9,16 +9,17 @@ from comparator.errors import InputError
 from comparator.evidence.claims import design_guess, settle_design
 from comparator.evidence.comparable import check_logged, shared_metrics, sign_guess
 from comparator.evidence.cuts import check_cuts
-from comparator.evidence.design import Basis, Design
+from comparator.evidence.design import Basis, Design, SameSplits
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.forms import Forms
 from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.joining import join
+from comparator.evidence.miscoding import check_coding
 from comparator.evidence.scale import Column
 from comparator.evidence.scored import Scored, score
 from comparator.evidence.side import Evidence, Side
 from comparator.evidence.signs import never_negative
-from comparator.evidence.splits import ScoresOf, check_parameters, check_same_folds, same_fingerprints
+from comparator.evidence.splits import ScoresOf, check_parameters, check_same_folds, check_training, same_fingerprints
 from comparator.evidence.structure import Structure
 from comparator.evidence.task import Task, settle_task
 from comparator.evidence.wanted import wanted_metrics
@@ -62,6 +63,7 @@ class Pairs:
     rows: RowPairs | None
     weighted: bool
     design: Design
+    design_of_scores: Design  # differs where repeats have the same folds
     basis: Basis
     pairing: Pairing
     guesses: tuple[Guess, ...]
@@ -75,6 +77,7 @@ def pair(sides: Sequence[Evidence], options: Options) -> Pairs:
 def line_up(sides: Sequence[Evidence]) -> LinedUp:
     findings = [found for side in sides for found in side.findings]
     proven = same_fingerprints(sides[0], sides[-1])
+    findings += check_training(sides[0], sides[-1])
     read = [side.predictions for side in sides if side.predictions]
     if read and any(side.logged for side in sides) and all(each.folds * each.repeats == 1 for each in read):
         message = "The predictions have no folds to match the logged scores, so the logged scores are judged."
@@ -86,7 +89,12 @@ def line_up(sides: Sequence[Evidence]) -> LinedUp:
     elif read and len(sides) == 2:
         lacking = next(side.name for side in sides if side.predictions is None)
         findings.append(finding("predictions-one-side", f"{lacking} has no predictions, so the fold scores decide."))
-    return LinedUp(tuple(sides), Structure.of(*read) if read else None, proven, tuple(findings))
+    structure = Structure.of(*read) if read else None
+    if structure and structure.groups_span_folds:
+        findings.append(
+            finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
+        )
+    return LinedUp(tuple(sides), structure, proven, tuple(findings))
 
 
 def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
@@ -97,6 +105,7 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
     scored = _scored(lined_up, [each.metric for each in wanted], task, weight)
     findings += [found for side in scored for found in side.findings]
     findings += check_cuts(scored)
+    findings += [found for side in scored for found in check_coding(side)]
 
     rows = _row_pairs(lined_up, scored, options)
     pairing = _pairing(lined_up, rows, options, findings)
@@ -112,22 +121,37 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
     decisive_rows = rows.structure if rows and any(metric.name in rows.metrics for metric in metrics) else None
     settled = settle_design(sides, [each.scores for each in listed], decisive_rows, options.design)
     baseline, candidate = scored[0], scored[-1]
+    scores = {n: (baseline.by_fold[n].scores.values, candidate.by_fold[n].scores.values) for n in with_folds}
+    if same := _same_splits(lined_up, settled.design):
+        scores = {name: (same.averaged(before), same.averaged(after)) for name, (before, after) in scores.items()}
+        findings.append(finding("same-splits", "The repeats have the same folds, so they are seeds, and are averaged."))
+    if settled.design.has_one_test_set and not all(rows and metric.name in rows.metrics for metric in metrics):
+        message = "Rounds on one test set speak only of those rows, not of how the models do on new data."
+        findings.append(finding("same-test-rows", message))
+    guesses += filter(None, (weight_guess, sign_guess(scored, metrics), design_guess(settled)))
+    guesses += {guess.choices: guess for side in sides for guess in side.guesses}.values()
     return Pairs(
         lined_up=lined_up,
         baseline=_side_as_read(baseline),
         candidate=_side_as_read(candidate),
         task=task,
         metrics=tuple(metrics),
-        scores={n: (baseline.by_fold[n].scores.values, candidate.by_fold[n].scores.values) for n in with_folds},
+        scores=scores,
         numbers=_single_numbers(sides[-1], options),
         rows=rows,
         weighted=weight is not None or any(side.weighting and not side.predictions for side in sides),
         design=settled.design,
+        design_of_scores=same.design if same else settled.design,
         basis=settled.basis,
         pairing=pairing,
-        guesses=(*guesses, *filter(None, (weight_guess, sign_guess(scored, metrics), design_guess(settled)))),
+        guesses=tuple(guesses),
         findings=tuple(dict.fromkeys(findings)),
     )
+
+
+def _same_splits(lined_up: LinedUp, design: Design) -> SameSplits | None:
+    known = [*(side.same_splits for side in lined_up.sides), lined_up.structure and lined_up.structure.same_splits]
+    return next((same for same in known if isinstance(same, SameSplits) and len(same.of_score) == design.count), None)
 
 
 def _shared_weight(sides: Sequence[Evidence], options: Options) -> tuple[Array | None, Guess | None]:

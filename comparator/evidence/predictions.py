@@ -85,13 +85,13 @@ class Predictions:
 
 def in_order(read: Predictions, name: str, design: Design | None) -> Predictions:
     """Sort by repeat and ID, and check that every repeat holds each row once."""
-    if design and not design.pools_rows:
+    if design and not design.is_grid and design.kind != "holdout":
         rounds = read.fold if read.repeat is None else read.repeat * read.folds + _codes(read.fold, len(read))
         if rounds is None:
             raise InputError(f"{name} has no fold column, so it is not {design}. Add one, or drop --design.")
         read = _sorted(replace(read, fold=None, repeat=np.unique(rounds, return_inverse=True)[1]))
         _refuse_duplicates(read, name)
-        return replace(read, fold=read.repeat, repeat=None)
+        return _check_repeats(read, name) if design.has_one_test_set else replace(read, fold=read.repeat, repeat=None)
 
     read = _sorted(read)
     if read.repeat is None and _duplicates(read).any():

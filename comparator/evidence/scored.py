@@ -85,6 +85,9 @@ def as_defined(metric: Metric, loss: str | None) -> Metric:
 
 def _take_from_rows(scored: Scored, name: str, made: Floats, structure: Structure) -> None:
     logged = scored.by_fold.get(name)
+    if logged and made.any() and _agree(logged.scores.values, 100 * made):  # in percent, so the rows' own serve
+        logged = None
+        del scored.by_fold[name]
     if logged and not _agree(logged.scores.values, made):
         message = f"{scored.name}'s logged {name} scores disagree with its predictions, and are what is judged."
         scored.findings.append(finding("predictions-disagree", message))

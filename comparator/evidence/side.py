@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from comparator.evidence.design import Claim
+from comparator.evidence.design import Claim, SameSplits
 from comparator.evidence.findings import Finding
 from comparator.evidence.fold_scores import FoldScores
+from comparator.evidence.guesses import Guess
 from comparator.evidence.predictions import Predictions
 from comparator.metrics.metric import Metric
 from comparator.metrics.names import measure_alike
@@ -67,12 +68,14 @@ class Evidence:
     columns: tuple[str, ...] = ()  # of the table that it was read from
     task: TaskClaim = field(default_factory=TaskClaim)
     design: Claim | None = None
+    same_splits: SameSplits | None = None
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     split_parameters: Mapping[str, str] = field(default_factory=dict)  # these must match
     seed: str | None = None  # may or may not draw the splits
     dataset: str | None = None  # MLflow's digest, which also changes with the features
-    parameters: Mapping[str, str] = field(default_factory=dict)
+    parameters: Mapping[str, str] = field(default_factory=dict)  # as logged, secrets and all
     passed_over: tuple[str, ...] = ()
+    guesses: tuple[Guess, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     @property

@@ -37,6 +37,16 @@ def same_fingerprints(first: Evidence, second: Evidence) -> bool:
     return shared.issuperset(kinds)
 
 
+def check_training(first: Evidence, second: Evidence) -> Iterator[Finding]:
+    shared = first.fingerprints.keys() & second.fingerprints.keys()
+    kind = "training_by_id" if "rows" in shared else "training"
+    if kind in shared and first.fingerprints[kind] != second.fingerprints[kind]:
+        message = f"{first.name} and {second.name} were tested on the same rows, but trained on different ones"
+        if any(side.design and side.design.design.kind == "time" for side in (first, second)):
+            raise InputError(f"{message}, such as by another gap, {_RETRAIN}")
+        yield finding("training-differs", f"{message}.")
+
+
 def check_parameters(first: Evidence, second: Evidence) -> Iterator[Finding]:
     both = f"{first.name} and {second.name}"
     for name, value in first.split_parameters.items():

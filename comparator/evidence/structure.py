@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from comparator.arrays import Array
-from comparator.evidence.design import Design
+from comparator.evidence.design import Design, SameSplits
 from comparator.evidence.predictions import Predictions
 
 
@@ -44,6 +44,20 @@ class Structure:
     @property
     def design(self) -> Design:
         return Design.grid(self.repeats, self.folds) if self.folds > 1 else Design("holdout", 1, self.repeats)
+
+    @cached_property
+    def same_splits(self) -> SameSplits | None:
+        if self.fold is None or self.repeats == 1:
+            return None
+        distinct: dict[bytes, int] = {}
+        splits = [distinct.setdefault(self.fold[part].tobytes(), len(distinct)) for part in self.each_repeat]
+        of_score = tuple(split * self.folds + fold for split in splits for fold in range(self.folds))
+        return SameSplits(Design.grid(len(distinct), self.folds), of_score) if len(distinct) < self.repeats else None
+
+    @property
+    def fresh_repeats(self) -> int:
+        """How many split the rows in a way of their own."""
+        return self.same_splits.design.repeats if self.same_splits else self.repeats
 
     @property
     def each_repeat(self) -> list[slice]:

@@ -82,7 +82,7 @@ _ENTRIES = (
         probabilities.log_loss,
         "crossentropy crossentropyloss celoss mlogloss multilogloss binarylogloss nll",
     ),
-    _loss("brier", "probabilities", probabilities.brier, "brierloss"),
+    replace(_loss("brier", "probabilities", probabilities.brier, "brierloss"), bounds=(0.0, 2.0)),
     _loss("mse", "score", regression.mse, "meansquarederror mseloss"),
     replace(_loss("rmse", "score", regression.rmse, "rootmeansquarederror"), is_mean=False),
     _loss("mae", "score", regression.mae, "meanabsoluteerror maeloss"),

@@ -10,10 +10,13 @@ _KINDS = {"ordinal": "ordered grades", "classes": "unordered classes", "regressi
 
 def reading_line(task: TaskRead | None, guesses: Sequence[Guess]) -> str:
     parts = [f"Read as {_in_words(task)}."] if task else []
-    for guess in guesses:
-        others = f", and not {' or '.join(map(str, guess.others))}" if guess.others else ""
-        parts.append(f"Guessed {guess.taken}{others}.")
+    parts += [f"Guessed {' '.join(map(_with_others, guesses))}."] if guesses else []
     return " ".join(parts)
+
+
+def _with_others(guess: Guess) -> str:
+    others = " or ".join(reading.value for reading in guess.others)
+    return f"{guess.taken} (not {others})" if others else str(guess.taken)
 
 
 def _in_words(task: TaskRead) -> str:

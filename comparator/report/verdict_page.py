@@ -75,7 +75,7 @@ def _changes(verdict: Verdict) -> Grid:
             figure(metric.candidate.value, _places(metric)),
             figure(metric.difference.value, _places(metric), "+"),
             interval(metric.difference, _places(metric), "+"),
-            UNKNOWN if metric.wins is None else f"{metric.wins}/{verdict.design.count}",
+            f"{metric.wins}/{len(metric.over_folds.baseline_scores)}" if metric.over_folds else UNKNOWN,
             metric.outcome,
         ]
         for name, metric in verdict.metrics.items()

@@ -42,7 +42,8 @@ class Study:
 
     @staticmethod
     def of(pairs: Pairs, evidence: EvidenceKind) -> "Study":
-        design, rows = pairs.design, pairs.rows.structure if pairs.rows else None
+        design = pairs.design if evidence == "rows" else pairs.design_of_scores
+        rows = pairs.rows.structure if pairs.rows else None
         return Study(
             evidence=evidence,
             kind=design.kind,

@@ -52,10 +52,10 @@ def sought(options: Options) -> tuple[Metric, ...]:
 
 
 def _named_keys(keys: Sequence[str], metric: Metric, options: Options) -> list[str]:
+    found = []
     for column in options.columns.get(metric.name, ()):
-        if named := [key for key in keys if squash(key) == squash(column)]:
-            return [column] if column in named else named
-    return []
+        found += [column] if column in keys else [key for key in keys if squash(key) == squash(column)]
+    return list(dict.fromkeys(found))
 
 
 def keys_that_could_be(metric: Metric, keys: Sequence[str], scorers: dict[str, str]) -> list[str]:
@@ -111,7 +111,10 @@ def _choose(layout: Layout, name: str, options: Options) -> dict[Metric, str]:
         keys = layout.candidates(metric, options)
         if len(keys) > 1:
             flags = " or ".join(f"--column {shlex.quote(f'{metric.name}={key}')}" for key in keys[:12])
-            raise InputError(f"In {name}, {metric.name} could be any of {listing(keys)}. Choose with {flags}.")
+            raise InputError(
+                f"In {name}, {metric.name} could be any of {listing(keys)}. Choose with {flags}; "
+                f"for one side, write --column baseline.{metric.name}=KEY."
+            )
         if keys and metric.name not in (other.name for other in chosen):
             chosen[metric] = keys[0]
         if chosen and options.deciding_only and not recorded:

@@ -7,7 +7,7 @@ from typing import Any
 
 from comparator import names
 from comparator.errors import InputError
-from comparator.evidence.design import Claim, Design
+from comparator.evidence.design import Claim, Design, SameSplits
 from comparator.evidence.scale import Scale
 from comparator.evidence.side import TaskClaim
 from comparator.evidence.task import Task
@@ -47,6 +47,15 @@ def tracked_tag(chosen: Sequence[Metric], scorers: Mapping[str, str], weighting:
     return json.dumps({"metrics": list(map(record, chosen)), "scorers": scorers, "weighting": weighting})
 
 
+def same_splits_tag(same: SameSplits) -> str:
+    return json.dumps({"design": str(same.design), "of_score": same.of_score}, separators=(",", ":"))
+
+
+def _with_count(text: str, of_score: Sequence[int]) -> Design:
+    design = Design.parse(text)
+    return replace(design, folds=len(set(of_score)) // design.repeats)
+
+
 def _tracked_metric(record: Mapping[str, Any]) -> Metric:
     metric = built_in(record["is"]) if record["is"] else None
     if metric is None:
@@ -72,6 +81,7 @@ class Recorded:
     weighting: str | None = None
     task: TaskClaim = field(default_factory=TaskClaim)
     design: Claim | None = None
+    same_splits: SameSplits | None = None
     loss: str | None = None
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     predictions: str | None = None  # the artifact's path
@@ -85,6 +95,8 @@ class Recorded:
             tracking = json.loads(tags.get(names.TRACKED_TAG, "{}"))
             chosen = tuple(map(_tracked_metric, tracking.get("metrics", ())))
             task = task_claim(json.loads(tags.get(names.TASK_TAG, "{}")))
+            same = json.loads(tags.get(names.SAME_SPLITS_TAG, "null"))
+            same_splits = same and SameSplits(_with_count(same["design"], same["of_score"]), tuple(same["of_score"]))
         except (ValueError, TypeError, KeyError, AttributeError):
             raise InputError(f"The comparator tags of {owner} are damaged. Log that run again.") from None
         tracked = bool(tracking)
@@ -101,6 +113,7 @@ class Recorded:
             weighting=tracking.get("weighting"),
             task=task,
             design=Claim(Design.parse(tags[names.DESIGN_TAG]), "recorded") if names.DESIGN_TAG in tags else None,
+            same_splits=same_splits,
             loss=tags.get(names.LOSS_TAG),
             fingerprints={
                 key.removeprefix(names.FINGERPRINT_TAG): value

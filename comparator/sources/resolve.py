@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from comparator.errors import InputError
@@ -14,6 +13,7 @@ from comparator.evidence.side import Evidence, Side
 from comparator.options import Options, Role
 from comparator.sources.addresses import RunAddress, find_file, find_run
 from comparator.sources.mlflow import registry
+from comparator.sources.mlflow.linked import read_version
 from comparator.sources.mlflow.reader import in_run, is_search_run, read_run, read_siblings, side_of, with_run_facts
 from comparator.sources.mlflow.runs import Runs, check_usable
 from comparator.sources.records import Recorded
@@ -42,6 +42,7 @@ class Found:
 class Resolver:
     runs: Runs
     options: Options
+    holdout: Holdout | None = None
 
     def one(self, source: Source, role: Role, name: str | None = None) -> Evidence:
         (found,) = self.resolve(source, role, name or role, every_model=False)
@@ -50,8 +51,8 @@ class Resolver:
     def resolve(self, source: Source, role: Role, name: str, *, every_model: bool) -> list[Found]:
         """`name` serves a source that has none. With `every_model`, one that picks no model stands for them all."""
         options = self.options.for_side(role)
-        if options.data:
-            return [Found(name, partial(self._holdout.score, source, self.runs, options))]
+        if holdout := self.with_holdout([source]).holdout:
+            return [Found(name, partial(holdout.evidence, source, options))]
         if not isinstance(source, str | os.PathLike):
             return _in_table(_as_table(source, name), Side(name), None, options, {}, every_model)
         text = os.fspath(source).strip()
@@ -82,22 +83,23 @@ class Resolver:
         parts = _in_table(table, replace(side, layout=f"in {table.name}"), None, options, run.data.params, True)
         return [Found(found.name, partial(with_facts, found)) for found in parts]
 
-    @cached_property
-    def _holdout(self) -> Holdout:
+    def with_holdout(self, sources: Sequence[Source]) -> Resolver:
+        """Under --data, with those models scored. They run together, and only once."""
+        if not self.options.data or self.holdout:
+            return self
         from comparator.sources.mlflow.holdout import Holdout  # imports pandas, which most runs do not need
 
-        return Holdout(Path(self.options.data or ""), self.options.target or "", self.options)
+        return replace(self, holdout=Holdout(sources, self.runs, self.options))
 
     def _read_version(self, text: str, options: Options) -> Evidence:
         version = registry.resolve(registry.ModelRef.parse(text), self.runs.store)
         side = registry.version_side(version)
-        run_id = registry.run_id_of(version, self.runs.store)
-        run = self.runs.get(run_id) if run_id else None
+        run = registry.run_of(version, self.runs)
         if run is None:
             raise InputError(
                 f"{side.name} is linked to no run, so it has no folds. Give its run's ID, or score it with --data."
             )
-        return read_run(run, in_run(side, run), None, None, self.runs, options)
+        return read_version(version, run, in_run(side, run), self.runs, options)
 
 
 def _as_table(source: object, name: str) -> Table:

@@ -31,8 +31,8 @@ class Noise:
         """
         if structure.folds == 1:
             return Noise(pooled, freedom, between / structure.repeats, max(structure.repeats - 1, 1))
-        excess = max(between - single, 0.0) / structure.repeats
-        return Noise(pooled, freedom, excess, structure.repeats * (structure.folds - 1))
+        excess = max(between - single, 0.0) / structure.fresh_repeats
+        return Noise(pooled, freedom, excess, structure.fresh_repeats * (structure.folds - 1))
 
     def spread(self, value: float) -> Spread:
         total = self.rows + self.training

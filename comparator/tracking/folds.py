@@ -19,11 +19,12 @@ from comparator.metrics.metric import Metric
 from comparator.metrics.names import stem
 from comparator.options import Options
 from comparator.sources.fold_names import label_of
+from comparator.sources.records import same_splits_tag
 from comparator.sources.tables.scores import score_layout
 from comparator.sources.tables.table import Table, number
 from comparator.store import Store
 from comparator.tracking.run import training_run
-from comparator.tracking.splits import as_splits, design_of, fingerprints
+from comparator.tracking.splits import as_splits, design_of, fingerprints, same_splits
 
 
 def log_folds(
@@ -58,6 +59,8 @@ def log_folds(
     tags = {names.FINGERPRINT_TAG + kind: value for kind, value in fingerprints(listed, y, ids).items()}
     if known:
         tags[names.DESIGN_TAG] = str(replace(known[0], folds=counts.pop() // known[0].repeats))
+    if listed and (same := same_splits(listed)):
+        tags[names.SAME_SPLITS_TAG] = same_splits_tag(same)
     if loss:
         tags[names.LOSS_TAG] = stem(loss)
 

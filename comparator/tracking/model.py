@@ -15,7 +15,7 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 from mlflow.models import infer_signature
 
-from comparator.text import without_credentials
+from comparator.secrecy import loggable_value
 
 _ALWAYS = {
     "sklearn": "scikit-learn",
@@ -34,7 +34,7 @@ def parameters_of(estimator: Any) -> dict[str, str]:
         if not name.endswith(("random_state", "steps", "transformers", "n_jobs")):
             named = type(value).__name__ if hasattr(value, "get_params") else getattr(value, "__name__", value)
             key = "inner_estimator" if name == "estimator" else re.sub(r"[^\w.-]", "_", name)[-250:]
-            shown[key] = without_credentials(str(named))[:500]
+            shown[key] = loggable_value(name, str(named))[:500]
     return shown
 
 
@@ -47,7 +47,15 @@ def save_model(model: Any, X: Any, folder: Path) -> None:
         serialization_format="cloudpickle",
         pip_requirements=_requirements(model),
         signature=_signature(model, X),
+        metadata=_columns(X),
     )
+
+
+def _columns(X: Any) -> dict[str, list[str]] | None:
+    """What scoring the model on a file needs to know, and a signature cannot always say."""
+    if not (isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns)):
+        return None
+    return {"columns": list(X.columns), "categories": list(X.select_dtypes("category").columns)}
 
 
 def _requirements(model: Any) -> list[str]:

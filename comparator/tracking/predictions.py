@@ -52,6 +52,9 @@ def log_predictions(
         options = replace(options, labels=Scale.stated(labels).labels)
     table = _as_table(predictions, options.slices)
 
+    if table.spelt("group") and "group" not in options.slices:  # given to us under that name, so no guess
+        options = replace(options, columns={"group": ("group",)})
+
     # Reading it now shows a mistake in training, and not at the comparison.
     evidence = read_predictions(table, Side("the predictions"), None, options)
     if left_out := [found.message for found in evidence.findings if found.code == "passed-over"]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from comparator.arrays import Array
 from comparator.errors import InputError
-from comparator.evidence.design import Design
+from comparator.evidence.design import Design, SameSplits
 from comparator.sources.tables import columns
 from comparator.sources.tables.ids import spellings
 
@@ -27,6 +27,8 @@ def as_splits(splits: Iterable[Any], rows: int | None) -> Splits:
             "The splits are not pairs of training and test positions within the target, or are used up. "
             "Give splits=list(cv.split(X, y))."
         )
+    if any(np.isin(test, train).any() for train, test in listed):
+        raise InputError("A split has rows in both its training and its test part. Keep the two apart.")
     return listed
 
 
@@ -58,6 +60,8 @@ def design_of(splits: Splits) -> Design:
     tests = [np.sort(test) for _, test in splits]
     if all(np.array_equal(test, tests[0]) for test in tests):
         return Design("independent", len(splits))
+    if all(train.max() < test.min() for train, test in splits):
+        return Design("time", len(splits))
     rows = len(splits[0][0]) + len(splits[0][1])
     tested = np.cumsum([len(test) for test in tests])
     folds = int(np.searchsorted(tested, len(np.unique(np.concatenate(tests))))) + 1
@@ -66,6 +70,15 @@ def design_of(splits: Splits) -> Design:
         return Design.grid(len(repeats), folds)
     share = np.mean([len(test) / (len(train) + len(test)) for train, test in splits])
     return Design("shuffle", len(splits), test_fraction=max(round(float(share), 6), 1e-6))
+
+
+def same_splits(splits: Splits) -> SameSplits | None:
+    """None unless every split is given the same number of times, and more than once."""
+    numbers: dict[bytes, int] = {}
+    of_score = tuple(numbers.setdefault(np.sort(test).tobytes(), len(numbers)) for _, test in splits)
+    if not 1 < len(numbers) < len(splits) or np.ptp(np.bincount(of_score)):
+        return None
+    return SameSplits(design_of([splits[of_score.index(number)] for number in range(len(numbers))]), of_score)
 
 
 def fingerprints(splits: Splits | None, y: Any, ids: Any) -> dict[str, str]:
@@ -85,9 +98,13 @@ def fingerprints(splits: Splits | None, y: Any, ids: Any) -> dict[str, str]:
             prints["target" + suffix] = _digest(repr(target.words).encode(), values.tobytes())
         if splits is not None:
             place = None if by is None else np.argsort(by)
-            tests = (np.sort(test if place is None else place[test]) for _, test in splits)
-            prints["splits" + suffix] = _digest(*(test.astype("<i8").tobytes() for test in tests))
+            prints["splits" + suffix] = _digest_of_rows([test for _, test in splits], place)
+            prints["training" + suffix] = _digest_of_rows([train for train, _ in splits], place)
     return prints
+
+
+def _digest_of_rows(parts: list[Array], place: Array | None) -> str:
+    return _digest(*(np.sort(part if place is None else place[part]).astype("<i8").tobytes() for part in parts))
 
 
 def _digest(*parts: bytes) -> str:

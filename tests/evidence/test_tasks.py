@@ -77,7 +77,7 @@ def test_a_guess_is_shown_and_a_gate_must_pass_without_it():
     candidate = baseline.assign(y_pred=nearer)
     verdict = comparator.gate(baseline, candidate)
     assert verdict.outcome == "better"
-    assert "Guessed --task ordinal, and not --task classes" in str(verdict)
+    assert "Guessed --task ordinal (not classes)" in str(verdict)
     assert verdict.gate.status == "undecided"
     assert comparator.gate(baseline, candidate, task="ordinal").gate.passed
     assert comparator.gate(

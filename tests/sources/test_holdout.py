@@ -6,7 +6,6 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import cohen_kappa_score
 
 import comparator
-from comparator.sources.mlflow import holdout
 from tests.support import codes
 
 
@@ -18,7 +17,6 @@ def rows(first, count):
 
 
 def test_both_models_are_scored_on_the_same_new_rows(any_lab, command, monkeypatch):
-    monkeypatch.setattr(holdout, "BATCH", 128)
     old, new, unseen = rows(0, 200), rows(100, 300), rows(1000, 500)
     runs = [
         comparator.track_cv(LogisticRegression(), data[features], data.grade, ids=data.id, cv=2)

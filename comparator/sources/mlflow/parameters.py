@@ -68,7 +68,9 @@ def with_parameters(evidence: Evidence, stated: Design | None) -> Evidence:
     known = stated or next((each.scores.design for each in evidence.logged if each.scores.design), None)
     design = None
     if folds and folds > 1 and evidence.design is None:
-        if shuffled:
+        if "timeseries" in squash(splitter):
+            design = Design("time", folds)
+        elif shuffled:
             design = _shuffle_design(evidence.name, parameters, folds, stated)
         elif known and not repeats:  # a fold count alone does not rule out repeats
             overruled = known.kind == "independent" or (stated and stated.folds)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.side import Evidence, Side
-from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.layout import read_layout, sought
 from comparator.sources.mlflow.latest import runs_as_folds
@@ -19,12 +17,10 @@ from comparator.sources.mlflow.runs import Runs, check_usable, name_of
 from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
 from comparator.sources.records import Recorded
 from comparator.sources.tables.layouts import load_table, read_table
-from comparator.text import listing, without_credentials
+from comparator.text import listing
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
-
-_SECRET = re.compile(r"\b(password|passwd|pwd|secret|token|credentials?|auth|authorization|(api|access) ?key)$")
 
 
 def recorded_in(run: Run) -> Recorded:
@@ -89,7 +85,7 @@ def read_siblings(condition: str, side: Side, runs: Runs, options: Options) -> E
             f"{listing(map(name_of, members))}). Check it in the UI; each run needs a fold tag or parameter."
         )
     evidence = read_layout(layout, replace(side, experiment_id=members[0].info.experiment_id), options)
-    return with_parameters(replace(evidence, parameters=shown_parameters(layout.parameters)), options.design)
+    return with_parameters(evidence, options.design)
 
 
 def with_run_facts(evidence: Evidence, run: Run, recorded: Recorded, runs: Runs, options: Options) -> Evidence:
@@ -103,19 +99,13 @@ def with_run_facts(evidence: Evidence, run: Run, recorded: Recorded, runs: Runs,
         weighting=recorded.weighting,
         task=recorded.task if recorded.task.kinds else evidence.task,
         design=recorded.design,
+        same_splits=recorded.same_splits,
         fingerprints=recorded.fingerprints,
         dataset=",".join(digests) or None,
-        parameters=shown_parameters({**run.data.params, **evidence.parameters}),
+        parameters={**run.data.params, **evidence.parameters},
     )
     return with_parameters(evidence, options.design)
 
 
 def is_search_run(run: Run) -> bool:
     return "SearchCV" in run.data.tags.get("estimator_name", "") and names.METRICS_TAG not in run.data.tags
-
-
-def shown_parameters(parameters: dict[str, str]) -> dict[str, str]:
-    return {
-        key: "***" if _SECRET.search(" ".join(words(key))) else without_credentials(value)
-        for key, value in parameters.items()
-    }

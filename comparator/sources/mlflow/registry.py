@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from comparator.errors import InputError
 from comparator.evidence.side import Side
+from comparator.sources.mlflow.runs import Runs
 from comparator.store import Store, code_of
 from comparator.text import listing
 
 if TYPE_CHECKING:
+    from mlflow.entities import Run
     from mlflow.entities.model_registry import ModelVersion
 
 PREFIX = "models:/"
@@ -68,7 +74,34 @@ def version_side(version: ModelVersion) -> Side:
     return Side(f"{name} v{number}", str(ModelRef(name, number)), model_name=name, model_version=number)
 
 
-def run_id_of(version: ModelVersion, store: Store) -> str | None:
+def run_of(version: ModelVersion, runs: Runs) -> Run | None:
+    run_id = _run_id_of(version, runs.store)
+    return runs.get(run_id) if run_id else None
+
+
+@contextmanager
+def downloaded(version: ModelVersion, run: Run | None, runs: Runs) -> Iterator[Path]:
+    store = runs.store
+    if False:
+        location = str(ModelRef(version.name, str(version.version)))
+    else:
+        location = store.registry.get_model_version_download_uri(version.name, version.version)
+    inside = location.removeprefix(f"runs:/{run.info.run_id}/") if run else location
+    if run and inside != location and runs.has_artifact(run, inside):
+        with runs.download(run, inside) as folder:
+            yield folder
+        return
+    with TemporaryDirectory() as scratch:
+        try:
+            folder = Path(store.repository(location).download_artifacts("", scratch))
+        except FileNotFoundError:
+            raise InputError(
+                f"The files of {version.name} v{version.version} are not at {location}. Restore them."
+            ) from None
+        yield folder
+
+
+def _run_id_of(version: ModelVersion, store: Store) -> str | None:
     if version.run_id:
         return str(version.run_id)
     if logged := re.fullmatch(r"models:/(m-\w+)", version.source or ""):

@@ -45,16 +45,26 @@ def last_steps(run: Run) -> dict[str, int]:
     return {metric.key: metric.step for metric in run.data.to_proto().metrics}
 
 
-def check_usable(run: Run) -> None:
-    which = f"Run {name_of(run)} ({run.info.run_id})"
+class Unusable(NamedTuple):
+    problem: str
+    remedy: str
+
+
+def why_unusable(run: Run) -> Unusable | None:
     if run.info.lifecycle_stage != "active":
-        raise InputError(f"{which} is deleted. Restore it, or choose another run.")
+        return Unusable("is deleted", "Restore it, or choose another run.")
     if run.info.status in ("RUNNING", "SCHEDULED"):
-        raise InputError(f"{which} is unfinished ({run.info.status}). Wait for it to end, or choose another.")
+        return Unusable(f"is unfinished ({run.info.status})", "Wait for it to end, or choose another.")
     if run.info.status != "FINISHED":
-        raise InputError(f"{which} has status {run.info.status}. Train it again, or choose another run.")
+        return Unusable(f"has status {run.info.status}", "Train it again, or choose another run.")
     if names.RESULT_TAG in run.data.tags:
-        raise InputError(f"{which} is a verdict, not a training run. Draw it with comparator show.")
+        return Unusable("is a verdict, not a training run", "Draw it with comparator show.")
+    return None
+
+
+def check_usable(run: Run) -> None:
+    if reason := why_unusable(run):
+        raise InputError(f"Run {name_of(run)} ({run.info.run_id}) {reason.problem}. {reason.remedy}")
 
 
 class Runs:

@@ -49,7 +49,7 @@ def plain_steps(run: Run, runs: Runs, options: Options) -> Layout:
         loaded = {}
         for key in chosen:
             points = _without_mean(run, key, runs.history(run, key), options, layout)
-            _check_not_epochs(run, key, len({point.step for point in points}), options)
+            check_not_epochs(run, key, len({point.step for point in points}), options)
             loaded[key] = _as_folds(points)
         return loaded
 
@@ -82,14 +82,17 @@ def _expected_count(run: Run, options: Options) -> int | None:
     return design.count if design and design.count else score_count(run.data.params)
 
 
-def _check_not_epochs(run: Run, key: str, count: int, options: Options) -> None:
-    if options.steps_are_folds or says_fold(key) or count < 2:
-        return
+def check_not_epochs(run: Run, key: str, count: int, options: Options) -> None:
     epochs = lookup(run.data.params, "epochs")
+    is_training_length = str(count) in (*epochs, *lookup(run.data.params, "iterations"))
+    # A boosting library's cv gives one score a round, which people log under such keys too.
+    may_be_rounds = is_training_length and {"fold", "folds", "kfold"}.isdisjoint(words(key))
+    if options.steps_are_folds or count < 2 or (says_fold(key) and not may_be_rounds):
+        return
     keys = [set(words(other)) for other in run.data.metrics]
     own_folds = [value for name, value in (run.data.tags | run.data.params).items() if role_of(name) == "fold"]
     clear_sign = (
-        str(count) in (*epochs, *lookup(run.data.params, "iterations"))
+        is_training_length
         or any({"epoch", "lr"} & k or {"learning", "rate"} <= k for k in keys)
         or any(value.isdigit() and value != str(count) for value in own_folds)  # the run is itself one fold
     )

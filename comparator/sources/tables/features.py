@@ -1,40 +1,104 @@
-"""A table of features, typed as a model expects them."""
+"""A table of features. Its layout is tidied, but each value is what `pandas.read_csv` would make of the cell."""
 
-from contextlib import suppress
+import io
+import re
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from comparator.errors import InputError
 from comparator.sources.tables.files import read_file_or_folder
+from comparator.sources.tables.table import Table
 
-_MISSING = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A"]
-
-
-def read_features(path: Path, named: list[str], id_name: str = "id") -> "tuple[pd.DataFrame, pd.Series[Any] | None]":
-    """The columns, with the spelling in `named` where one matches, and apart from them the IDs."""
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check the path, from {Path.cwd()}.")
-    table = read_file_or_folder(path, str(path), [id_name, *named])
-    spelling = {table.spelt(name): name for name in (id_name, *named) if name not in table.columns}
-    columns = {
-        name if name in named else spelling.get(name, name): column.reset_index(drop=True)
-        for name, column in table.columns.items()
-    }
-    ids = columns.pop(id_name, None)
-    return pd.DataFrame({name: _typed(column) for name, column in columns.items()}), ids
+_PARQUET = (".parquet", ".pq")
+_TYPED = (*_PARQUET, ".json", ".jsonl", ".ndjson")
+_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average)\W*")
+_LAST_ROWS = 3
 
 
-def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Parquet's types stand. Text becomes numbers where every cell is one."""
-    if isinstance(column.dtype, pd.ArrowDtype):
-        return pd.Series(pa.array(column).to_pandas())
-    if column.dtype.kind in "iufb":
-        return column
-    values = column.astype(object).mask(column.isna() | column.isin(_MISSING), np.nan)
-    with suppress(TypeError, ValueError):
-        return pd.to_numeric(values)
-    return values
+@dataclass(frozen=True)
+class FeatureFile:
+    path: Path
+    table: Table  # text as it was typed, unless the format has types
+    totals: int  # rows at the end that were left out
+
+    @staticmethod
+    def read(path: Path, named: list[str]) -> "FeatureFile":
+        if not path.is_file():
+            raise InputError(f"There is no file {path}. Check the path, from {Path.cwd()}.")
+        table = read_file_or_folder(path, str(path), ["id", *named], as_typed=True)
+        rows = pd.DataFrame(table.columns).reset_index(drop=True)
+        totals = 0 if path.suffix.lower() in _TYPED else _total_rows(rows)
+        return FeatureFile(path, Table.of(rows[: len(rows) - totals], str(path)), totals)
+
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def _csv(self) -> str:
+        return pd.DataFrame(self.table.columns).to_csv(index=False)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        suffix = self.path.suffix.lower()
+        if suffix in _PARQUET:
+            frame = pd.read_parquet(self.path)
+            return frame.reset_index(drop=frame.index.names == [None]).rename(columns=lambda name: str(name).strip())
+        if suffix in _TYPED:
+            return pd.DataFrame(self.table.columns)
+        return pd.read_csv(io.StringIO(self._csv), low_memory=False, skip_blank_lines=False)
+
+    def for_pandas(self, folder: Path) -> Path:
+        """A file that any version of pandas reads with no options."""
+        suffix = self.path.suffix.lower()
+        if suffix in _PARQUET:
+            return self.path
+        path = folder / ("data.parquet" if suffix in _TYPED else "data.csv")
+        path.write_bytes(self.frame.to_parquet() if suffix in _TYPED else self._csv.encode())
+        return path
+
+    def stray_cells(self) -> dict[str, str]:
+        """Columns of numbers that a few odd cells have turned into text, each with a sentence on the first."""
+        found = {}
+        for name, values in self.frame.select_dtypes(["object", "string"]).items():
+            if (row := _first_stray(values.dropna().astype(str))) is not None:
+                found[str(name)] = (
+                    f"{name} holds '{values[row]}' in row {row + 1}. "
+                    "Write it as a plain number, or leave the cell empty"
+                )
+        return found
+
+
+def _first_stray(cells: "pd.Series[Any]") -> int | None:
+    is_number = pd.to_numeric(cells, errors="coerce").notna()
+    others = cells[~is_number]
+    if others.empty:
+        return None
+    # A mark for a gap recurs, and so does a thousands separator; words among few numbers are categories.
+    marks = others[~others.str.fullmatch(r"\s*[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?\s*|\s*[-+]?\d+,\d+\s*")]
+    many_numbers = cells.nunique() - marks.nunique() > 10
+    return int(others.index[0]) if many_numbers and (marks.nunique() <= 3 or len(marks) <= 0.02 * len(cells)) else None
+
+
+def _total_rows(rows: pd.DataFrame) -> int:
+    for count in range(min(_LAST_ROWS, len(rows) - 3), 0, -1):
+        body, last = rows[:-count], rows[-count:]
+        if all(_says_total(row, body) or _sums(row, body) for _, row in last.iterrows()):
+            return count
+    return 0
+
+
+def _says_total(row: "pd.Series[Any]", body: pd.DataFrame) -> bool:
+    return any(_TOTAL.fullmatch(str(cell).strip()) and not body[name].eq(cell).any() for name, cell in row.items())
+
+
+def _sums(row: "pd.Series[Any]", body: pd.DataFrame) -> bool:
+    """Whether every number in it is its column's sum. The first that is not ends the work."""
+    numbers = pd.to_numeric(row, errors="coerce").dropna()
+    sums = (np.isclose(value, pd.to_numeric(body[name], errors="coerce").sum()) for name, value in numbers.items())
+    return int(np.count_nonzero(numbers)) > 1 and all(sums)

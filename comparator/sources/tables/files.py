@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import pandas as pd
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from comparator import names
 from comparator.errors import InputError
@@ -26,8 +26,8 @@ MAX_OTHER_BYTES = 2e9
 MAX_ROWS = 50_000_000
 
 
-def read_file_or_folder(path: Path, name: str, named: Iterable[str] = ()) -> Table:
-    """Read a file or a folder of per-fold files. `named` are columns that the user mentioned."""
+def read_file_or_folder(path: Path, name: str, named: Iterable[str] = (), *, as_typed: bool = False) -> Table:
+    """`named` are columns that the user mentioned. `as_typed` keeps the spaces and commas within cells."""
     mentioned = set(map(squash, named))
 
     def known(cell: str) -> bool:
@@ -39,7 +39,7 @@ def read_file_or_folder(path: Path, name: str, named: Iterable[str] = ()) -> Tab
             or split_name(cell)[0].fold is not None
         )
 
-    return _read_folder(path, name, known) if path.is_dir() else _read_file(path, name, known)
+    return _read_folder(path, name, known) if path.is_dir() else _read_file(path, name, known, as_typed)
 
 
 def _read_folder(path: Path, name: str, known: Callable[[str], bool]) -> Table:
@@ -67,7 +67,7 @@ def _read_folder(path: Path, name: str, known: Callable[[str], bool]) -> Table:
     return replace(Table.of(pd.concat(frames, ignore_index=True), name), dropped=tuple(dict.fromkeys(dropped)))
 
 
-def _read_file(path: Path, name: str, known: Callable[[str], bool]) -> Table:
+def _read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: bool = False) -> Table:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{name} is not a kind of file that is read. Save it as one of: {listing(SUFFIXES)}.")
@@ -76,9 +76,9 @@ def _read_file(path: Path, name: str, known: Callable[[str], bool]) -> Table:
         if path.stat().st_size > limit and suffix not in (".parquet", ".pq"):
             raise InputError(f"{name} is over the limit of {limit / 1e6:,.0f} MB. Save it as Parquet.")
         if suffix in _TEXT:
-            return grids.delimited(_text(path), name, known)
+            return grids.delimited(_text(path), name, known, as_typed)
         if suffix == ".xlsx":
-            return grids.workbook(path, name, known)
+            return grids.workbook(path, name, known, as_typed)
         return _json(_text(path), name, suffix) if "json" in suffix else _parquet(path, name)
     except InputError:
         raise
@@ -87,7 +87,7 @@ def _read_file(path: Path, name: str, known: Callable[[str], bool]) -> Table:
 
 
 def _text(path: Path) -> str:
-    return str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best() or "")
+    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def _json(text: str, name: str, suffix: str) -> Table:

@@ -31,7 +31,7 @@ def _header(rows: Iterable[Iterable[Any]], known: Callable[[str], bool]) -> tupl
     return max(marks, default=0), marks.index(max(marks)) if marks else 0
 
 
-def delimited(text: str, name: str, known: Callable[[str], bool]) -> Table:
+def delimited(text: str, name: str, known: Callable[[str], bool], as_typed: bool) -> Table:
     head = text[:500_000].splitlines(keepends=True)[:_HEADER_WITHIN]
     headers = {separator: _header((_cells(line, separator) for line in head), known) for separator in ",;\t|"}
     separator = max(headers, key=lambda each: headers[each][0])
@@ -40,22 +40,25 @@ def delimited(text: str, name: str, known: Callable[[str], bool]) -> Table:
         raise InputError(f"{name} has no header row with two or more columns. Add one, such as: fold,kappa")
     # Blank lines in place of the title keep the line numbers in errors right.
     stream = io.StringIO("\n" * row + text[len("".join(head[:row])) :], newline=None)
-    grid = pd.read_csv(stream, sep=separator, header=None, dtype="string", na_filter=False, skipinitialspace=True)
-    table = _from_grid(grid, name)
-    return _with_decimal_points(table, separator) if separator != "," or '"' in text else table
+    grid = pd.read_csv(
+        stream, sep=separator, header=None, dtype="string", na_filter=False, skipinitialspace=not as_typed
+    )
+    table = _from_grid(grid, name, as_typed)
+    may_have_decimal_commas = separator != "," or ('"' in text and not as_typed)
+    return _with_decimal_points(table, separator) if may_have_decimal_commas else table
 
 
 def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[:100_000].rstrip()], delimiter=separator, skipinitialspace=True), [])
 
 
-def workbook(path: Path, name: str, known: Callable[[str], bool]) -> Table:
+def workbook(path: Path, name: str, known: Callable[[str], bool], as_typed: bool) -> Table:
     frames, dropped = {}, []
     for sheet, cells in pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False).items():
         grid = cells.astype("string")
         marks, row = _header(grid.itertuples(index=False), known)
         if marks >= _KNOWN:
-            frames[sheet] = pd.DataFrame(_from_grid(grid.iloc[row:], name).columns)
+            frames[sheet] = pd.DataFrame(_from_grid(grid.iloc[row:], name, as_typed).columns)
         elif len(grid):
             dropped.append(f"the sheet {sheet} has no known columns and is left out.")
     if not frames:
@@ -65,12 +68,12 @@ def workbook(path: Path, name: str, known: Callable[[str], bool]) -> Table:
     return _with_decimal_points(replace(Table.of(frame, name), dropped=tuple(dropped)), "")
 
 
-def _from_grid(grid: pd.DataFrame, name: str) -> Table:
+def _from_grid(grid: pd.DataFrame, name: str, as_typed: bool) -> Table:
     """Text cells whose first row is the header. Empty rows and columns hold nothing, and go."""
-    grid = grid.fillna("").apply(lambda column: column.str.strip())
-    filled = grid != ""
-    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
-    header = [cell or f"column {index + 1}" for index, cell in enumerate(grid.iloc[0])]
+    stripped = grid.fillna("").apply(lambda column: column.str.strip())
+    filled = stripped != ""
+    grid = (grid.fillna("") if as_typed else stripped).loc[filled.any(axis=1), filled.any(axis=0)]
+    header = [cell.strip() or f"column {index + 1}" for index, cell in enumerate(grid.iloc[0])]
     body = grid[(grid != grid.iloc[0]).any(axis=1)]  # files joined end to end repeat the header
     return Table.of(body.set_axis(header, axis=1).reset_index(drop=True), name)
 

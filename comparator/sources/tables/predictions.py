@@ -21,6 +21,7 @@ from comparator.sources.fold_names import label_of, squash
 from comparator.sources.records import check_format, task_claim
 from comparator.sources.tables import columns
 from comparator.sources.tables.ids import as_text, read_ids
+from comparator.sources.tables.role_guesses import guesses_about, pass_over_few_groups
 from comparator.sources.tables.role_values import settle
 from comparator.sources.tables.roles import find_roles
 from comparator.sources.tables.table import Table
@@ -44,13 +45,14 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         return f"{used[role]} in {table.name}"
 
     truth = columns.labels(table.columns[used["y_true"]], subject("y_true"))
-    dropped = (*table.dropped, *settle(table, roles, truth))
+    dropped = (*table.dropped, *settle(table, roles, truth, options), *pass_over_few_groups(table, roles, options))
     for role, name in (("fold", table.fold_column(options)), ("repeat", table.find("repeat", options))):
         used |= {role: name} if name else {}
     if seed := table.find("seed", options):
         used["seed"] = seed
     if "id" not in used and "group" in used and not table.metadata and table.columns[used["group"]].is_unique:
         used["id"] = used.pop("group")
+        roles.guessed.add("id")
     cells = {role: table.columns[name] for role, name in used.items()}
     fold, repeat = (
         _numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
@@ -89,6 +91,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         predictions=read,
         passed_over=(*dropped, *(f"{name}: not used; --slice can." for name in unused)),
         task=task_claim(table.metadata.get("task", {})),
+        guesses=tuple(guesses_about(table, roles, unused, options)),
         findings=tuple(findings),
     )
 

@@ -3,16 +3,20 @@
 import numpy as np
 
 from comparator.evidence.scale import Column, class_of
+from comparator.metrics.catalogue import METRICS
 from comparator.metrics.names import words
-from comparator.metrics.rows import Class
+from comparator.metrics.rows import Class, Rows
+from comparator.options import Options
 from comparator.sources.tables import columns
 from comparator.sources.tables.roles import Roles, only, without_class
 from comparator.sources.tables.table import Table
 
 _SAMPLE = 10_000
+_CUT = 0.95
+_SEPARATED = 0.7  # 1 where one cut of the scores gives the labels, and 0 where they are unrelated
 
 
-def settle(table: Table, roles: Roles, truth: Column) -> list[str]:
+def settle(table: Table, roles: Roles, truth: Column, options: Options) -> list[str]:
     """Finish the roles. Returns notes on the columns that turn out not to be what they seemed."""
     kinds: dict[str, list[str]] = {"y_pred": [], "y_score": []}
     for name in roles.unsure:  # a column such as `preds` holds labels if its values are whole
@@ -32,12 +36,28 @@ def settle(table: Table, roles: Roles, truth: Column) -> list[str]:
             roles.named[role] = only(table, role, found)
             roles.guessed.add(role)
 
-    doubtful = [role for role in ("y_score", "proba") if role in roles.guessed & roles.named.keys()]
+    _take_a_label_as_predicted(table, roles, truth, options)
+    if "y_pred" not in roles.named or table.metadata.get("scores"):  # track_cv's own columns are what they say
+        return []
+    doubtful = [role for role in ("y_score", "proba") if role in roles.named and not table.given(role, options)]
     return [
         f"{roles.named.pop(role)} does not follow the predicted labels, as a confidence would not, and is left out."
         for role in doubtful
-        if "y_pred" in roles.named and not _follows(table, roles.named[role], roles.named["y_pred"], len(classes) == 2)
+        if not _follows(table, roles.named[role], roles.named["y_pred"], len(classes) == 2, role in roles.guessed)
     ]
+
+
+def _take_a_label_as_predicted(table: Table, roles: Roles, truth: Column, options: Options) -> None:
+    """Beside a truth of another name, some libraries call the prediction `Label`."""
+    name = table.spelt("label")
+    if name is None or name in roles.named.values() or "y_pred" in roles.named or "y_pred" in options.columns:
+        return
+    if table.columns[name].isna().any() or name in options.all_slices:
+        return
+    labels = columns.labels(table.columns[name], f"{name} in {table.name}")
+    if set(labels.classes or [None]) <= set(truth.classes or ()) and (labels.as_given() != truth.as_given()).any():
+        roles.named["y_pred"], roles.others["y_pred"] = name, ["none"]
+        roles.guessed.add("y_pred")
 
 
 def _as_the_truth_spells(chances: dict[Class, str], classes: tuple[Class, ...]) -> dict[Class, str]:
@@ -50,14 +70,19 @@ def _as_the_truth_spells(chances: dict[Class, str], classes: tuple[Class, ...]) 
     return {spellings.get(str(label).casefold(), label): name for label, name in chances.items()}
 
 
-def _follows(table: Table, score: str, label: str, binary: bool) -> bool:
-    """Whether the scores could be what the labels were cut from."""
+def _follows(table: Table, score: str, label: str, binary: bool, guessed: bool) -> bool:
+    """Whether the scores could be what the labels were cut from. Under a standard name, only a confidence is not."""
     rows = slice(None, None, len(table.columns[score]) // _SAMPLE + 1)
     scores = columns.numbers(table.columns[score].iloc[rows], f"{score} in {table.name}")
     labels = columns.labels(table.columns[label].iloc[rows], f"{label} in {table.name}")
-    if not (np.ptp(scores) and np.ptp(labels.values)):
+    if not (np.ptp(scores) and np.ptp(labels.values)) or (labels.words and not binary):
         return True
-    agreement = float(np.corrcoef(scores, labels.values)[0, 1])
+    is_high = labels.values > labels.values.mean()
+    separation = 2 * METRICS["auc"].value(Rows("binary", truth=is_high.astype(int), ranking=scores)) - 1
+    if not guessed:
+        like_confidence = scores.min() >= (0.5 if binary else 0) and scores.max() <= 1
+        return abs(separation) > (_CUT if binary else _SEPARATED) or not like_confidence
     if labels.words:  # whose order is not known here
-        return not binary or abs(agreement) > 0.5
-    return agreement > 0.5 and (binary or bool(np.abs(scores - labels.values).mean() < np.ptp(labels.values) / 2))
+        return abs(separation) > _SEPARATED
+    near = binary or bool(np.abs(scores - labels.values).mean() < np.ptp(labels.values) / 2)
+    return separation > _SEPARATED and near

@@ -12,8 +12,8 @@ from comparator.sources.fold_names import squash
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
-_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "gt", "observed", "grade"}
-_TRUTH |= {"diagnosis", "class", "rating", "severity", "outcome", "sii", "y"}
+_PLAINLY_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "gt", "observed", "y"}
+_TRUTH = _PLAINLY_TRUTH | {"grade", "diagnosis", "class", "rating", "severity", "outcome", "sii"}
 _PREDICTION = {"pred", "preds", "prediction", "predictions", "predicted", "yhat", "hat", "oof", "ypred"}
 _CHANCE = {"prob", "proba", "probs", "probas", "probability", "probabilities"}
 _RAW = {"raw", "logit", "logits", "continuous", "score"}
@@ -31,11 +31,18 @@ class Roles:
     named: dict[str, str] = field(default_factory=dict)  # role to column
     guessed: set[str] = field(default_factory=set)  # roles that neither the user nor a standard name gave
     unsure: list[str] = field(default_factory=list)  # predictions whose values tell labels from scores
+    others: dict[str, list[str]] = field(default_factory=dict)  # what else a guessed role could be
+    could_be_groups: list[str] = field(default_factory=list)
     chances: dict[Class, str] = field(default_factory=dict)  # class to its probability column
 
 
 def is_prediction_column(name: str) -> bool:
     return bool((_TRUTH | _PREDICTION | _CHANCE | {"id"}).intersection(words(name)))
+
+
+def plainly_the_truth(name: str) -> bool:
+    """Whether no feature would have this name."""
+    return set(words(name)) <= _PLAINLY_TRUTH | {"ground"}
 
 
 def holds_predictions(table: Table, options: Options) -> bool:
@@ -65,7 +72,7 @@ def find_roles(table: Table, options: Options) -> Roles:
 
     found: dict[str, list[str]] = {role: [] for role in (*ROLES, "unsure")}
     for name in free:
-        if guess := _guess(name):
+        if guess := guessed_role(name):
             found[guess].append(name)
     # `BSEP` beside `BSEP_prob` is the truth; and so is a bare `score`, where nothing else could be.
     score = [name for name in free if squash(name) == "score"]
@@ -118,7 +125,7 @@ def only(table: Table, role: str, names: list[str]) -> str:
     return names[0]
 
 
-def _guess(name: str) -> str | None:
+def guessed_role(name: str) -> str | None:
     parts = set(words(name))
     if parts & _NEITHER:
         return None

@@ -8,6 +8,7 @@ from comparator.errors import InputError
 from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import Fold
 from comparator.options import Options
+from comparator.secrecy import loggable_value
 from comparator.sources.layout import Layout, Scores, sought
 from comparator.sources.tables.table import Table, number
 from comparator.text import listing
@@ -30,7 +31,7 @@ class Search:
         settings = self.table.columns["params"].tolist()
         rounds = [float(x) for x in self.table.columns.get("iter", [0] * len(settings))]
         last = max(rounds)
-        return {str(row): str(text) for row, text in enumerate(settings) if rounds[row] == last}
+        return {str(row): loggable_value("", str(text)) for row, text in enumerate(settings) if rounds[row] == last}
 
     def layout(self, pick: str | None, options: Options) -> Layout:
         columns: dict[str, list[tuple[int, str]]] = {}

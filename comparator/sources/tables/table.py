@@ -57,7 +57,13 @@ class Table:
 
     def given(self, role: str, options: Options) -> str | None:
         named = () if options.turned_off(role) else options.columns.get(role, ())
-        return next(filter(None, map(self.spelt, named)), None)
+        found = list(dict.fromkeys(filter(None, map(self.spelt, named))))
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name} has both {found[0]} and {found[1]}, which are given for {role}. Say which is whose, "
+                f"as --column baseline.{role}={found[0]} --column candidate.{role}={found[1]}."
+            )
+        return next(iter(found), None)
 
     @cached_property
     def _squashed(self) -> dict[str, str]:

@@ -1,0 +1,70 @@
+"""Predictions that follow the truth well, but in another coding or on another scale, make a good model look bad."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from comparator.arrays import Array
+from comparator.errors import InputError
+from comparator.evidence.findings import Finding, finding
+from comparator.evidence.scored import Scored
+from comparator.metrics import kappa
+from comparator.metrics.rows import Rows
+from comparator.text import listing
+
+_LEAST_GAIN = 0.15  # in balanced accuracy, from recoding the labels
+_MOST_BIAS = 0.75  # in the truth's standard deviations
+_SPREADS = (1 / 20, 3)  # of the predictions over the truth's
+
+
+def check_coding(side: Scored) -> Iterator[Finding]:
+    if side.rows is None or side.forms is None or side.evidence.tracked:  # track_cv codes them itself
+        return
+    rows = side.rows.sample()
+    by_chances = [each.argmax(1) for each in (rows.probabilities, rows.ranking) if each.ndim > 1 and each.shape[1] > 2]
+    for labels in [rows.label, *by_chances[:1]]:
+        if len(labels) and _better_recoded(rows, labels):
+            strays = [rows.classes[place] for place in np.setdiff1d(labels, rows.truth)]
+            if strays and not (side.forms.task.labels_stated or side.forms.read.scale):
+                raise InputError(
+                    f"{side.name} predicts {listing(strays)}, which the truth never is, and its labels fit far better "
+                    "under another coding. Code them as the truth is or, if that is meant, give --labels."
+                )
+            yield finding("miscoded", f"The labels of {side.name} would fit the truth far better under another coding.")
+    if problem := _off_scale(rows, side):
+        yield finding("miscoded", f"The predictions of {side.name} {problem}.")
+
+
+def _better_recoded(rows: Rows, labels: Array) -> bool:
+    """Learns the best recoding from half of the rows, and tries it on the others."""
+    half = np.random.default_rng(0).random(len(rows)) < 0.5
+    count = len(rows.classes)
+    learnt, tried = (kappa.observed(rows.truth[part], labels[part], count) for part in (half, ~half))
+    recoded = (learnt / np.maximum(learnt.sum(1, keepdims=True), 1)).argmax(0)
+    sizes = tried.sum(1)
+    present = sizes > 0
+    if present.sum() < 2:
+        return False
+    right_if_recoded = np.bincount(recoded, tried[recoded, np.arange(count)], count)
+    gain = ((right_if_recoded - tried.diagonal())[present] / sizes[present]).mean()
+    error = (0.5 / sizes[present]).sum() ** 0.5 / present.sum()
+    return bool(gain > max(_LEAST_GAIN, 2.5 * error))
+
+
+def _off_scale(rows: Rows, side: Scored) -> str | None:
+    if rows.task == "binary":
+        chances = rows.ranking if len(rows.ranking) else rows.probabilities[..., -1:]
+        confident = chances.size and np.ptp(chances) and chances.min() >= 0.5 and chances.max() <= 1
+        return "are all 0.5 or more, as a confidence in the label is" if confident and rows.truth.mean() < 0.6 else None
+    if not (len(rows.score) and np.ptp(rows.score) and np.ptp(rows.target)):
+        return None
+    correlation, deviation = np.corrcoef(rows.score, rows.target)[0, 1], rows.target.std()
+    if correlation < -max(0.3, 5 / len(rows) ** 0.5):
+        return "run against the truth"
+    used = [side.metrics[name] for name in side.by_rows if side.metrics[name].needs == "score"]
+    if correlation < max(0.5, 3 / len(rows) ** 0.5) or all(metric.scale_free for metric in used):
+        return None
+    for_a_quantile = any(metric.standard_name.startswith("pinball") for metric in used)
+    shifted = abs(rows.score.mean() - rows.target.mean()) > _MOST_BIAS * deviation and not for_a_quantile
+    stretched = not _SPREADS[0] < rows.score.std() / deviation < _SPREADS[1]
+    return "follow the truth, but on another scale" if shifted or stretched else None

@@ -1,0 +1,55 @@
+"""Whether a model has seen the holdout's rows, or its groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from comparator.errors import InputError
+from comparator.evidence.findings import Finding, finding
+from comparator.options import Options
+from comparator.sources.mlflow.runs import Runs
+from comparator.sources.records import Recorded
+from comparator.sources.tables.ids import as_text
+from comparator.sources.tables.layouts import load_table
+from comparator.text import counted, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from mlflow.entities import Run
+
+
+def check_overlap(
+    name: str, run: Run | None, recorded: Recorded, holdout: dict[str, pd.Series[Any]], file: str, runs: Runs
+) -> Iterator[Finding]:
+    """`holdout` has the ID and the group, where there are any."""
+    seen: dict[str, pd.Series[Any]] = {}
+    if run and recorded.predictions:
+        with runs.download(run, recorded.predictions) as path:
+            seen = load_table(path, path.name, Options()).columns
+    design = recorded.design and recorded.design.design
+    # Only cross-validated rows were trained on, and only k-fold ones are all that were.
+    cross_validated = "fold" in seen and seen["fold"].nunique() > 1 and not (design and design.has_one_test_set)
+    shared = {role: _shared(holdout[role], seen[role]) for role in ("id", "group") if role in holdout and role in seen}
+    if cross_validated and shared.get("id"):
+        raise InputError(
+            f"{counted(len(shared['id']), 'row')} of {file} ({listing(shared['id'], 5)}) overlap those that {name} "
+            "was built on, and would flatter it. Remove them from the holdout set."
+        )
+    if cross_validated and shared.get("group"):
+        groups = f"{counted(len(shared['group']), 'group')} of {file} ({listing(shared['group'], 5)})"
+        yield finding("groups-overlap", f"{name} was built on other rows of {groups}.")
+    if not (cross_validated and "id" in shared and (not design or design.is_grid)):
+        yield finding("overlap-unchecked", f"It is not known whether {name} trained on rows of {file}.")
+    elif ("group" in seen) != ("group" in holdout):
+        remedy = "Give the groups to both, with groups= in training and --column group=NAME here."
+        yield finding("overlap-unchecked", f"It is not known whether {name} trained on groups of {file}.", remedy)
+
+
+def _shared(own: pd.Series[Any], others: pd.Series[Any]) -> list[str]:
+    return list(dict.fromkeys(as_text(own)[_loosely(own).isin(_loosely(others))]))
+
+
+def _loosely(ids: pd.Series[Any]) -> pd.Series[Any]:
+    """Reading a file may have turned 001234 into 1234 or 1234.0, and a false alarm costs less than a miss."""
+    return as_text(ids).str.lower().str.replace(r"^0*([0-9]+?)(?:\.0)?$", r"\1", regex=True)
