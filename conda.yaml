@@ -21,3 +21,4 @@ dependencies:
       - rich>=13
       - scikit-learn>=1.6
       - scipy>=1.13
+      - sqlalchemy>=2.0.30

@@ -1,5 +1,7 @@
 """The tags and artifact paths that writers and readers share. Stored runs depend on them."""
 
+from typing import Literal
+
 # On a training run
 FORMAT_TAG = "comparator.format"
 FORMAT_VERSION = 2
@@ -21,6 +23,7 @@ OUTCOME_TAG = "comparator.outcome"
 BASELINE_TAG = "comparator.baseline"
 CANDIDATE_TAG = "comparator.candidate"
 GATE_TAG = "comparator.gate"
+PROMOTION_TAG = "comparator.promotion"
 RESULT_TAG = "comparator.result"  # the path of the run's JSON document
 SOURCE = "comparator"  # the source name of every run that we make
 ENTRY_POINTS = ("compare", "gate", "rank")
@@ -29,11 +32,9 @@ LEADERBOARD_FILE = "leaderboard.json"
 REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
 PLOTS_FOLDER = "plots"
-
-# On a model version
-VERDICT_TAG = "comparator.verdict"
-REPLACED_TAG = "comparator.replaced"
-ROLLED_BACK_TAG = "comparator.rolled_back_to"
+PlotName = Literal[
+    "decision", "folds", "permutation", "matrices", "kappa_change", "confusions", "curves", "residuals", "ranking"
+]
 
 # MLflow's own
 SOURCE_TAG = "mlflow.source.name"
@@ -43,3 +44,7 @@ TABLES_TAG = "mlflow.loggedArtifacts"
 MODELS_TAG = "mlflow.log-model.history"
 RUN_NAME_TAG = "mlflow.runName"
 ENTRY_POINT_TAG = "mlflow.project.entryPoint"
+
+
+def version_tags(alias: str, fact: str) -> list[str]:
+    return [f"comparator.{alias}.{fact}", f"comparator.{fact}"]

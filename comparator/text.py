@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 _USERINFO = re.compile(r"(?:(?<=://)|(?<=:/)(?=[^\s/:@]+:))(?:[^\s/:@]*:\S*|[^\s/]*)@")  # a Path folds // into /
+_WHOLE_URI = re.compile(r"\A([\w+.-]+://)[^/:@]*:.*@")  # within a sentence, a space would end it
 _SECRET_FIELD = re.compile(
     r"(?i)((?:^|[?&;\s])[\w-]*(?:password|pwd|token|secret|api_?key|access_?key|sig(?:nature)?)=)[^&;\s'\"]+"
 )
@@ -13,7 +14,8 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 
 
 def without_credentials(text: str) -> str:
-    return _SECRET_FIELD.sub(r"\1***", _USERINFO.sub("", text))
+    whole = _WHOLE_URI.sub(r"\1", text)
+    return _SECRET_FIELD.sub(r"\1***", _USERINFO.sub("", whole))
 
 
 def printable(text: object) -> str:

@@ -104,7 +104,9 @@ def test_the_reference_is_complete():
         for flag in option.opts
     ]
     assert [name for name in (*flags, *dir(comparator)) if f"`{name}" not in REFERENCE] == []
-    assert set(re.findall(r"(?m)^\| `([a-z][a-z-]+)` \|", REFERENCE.partition("## Finding codes")[2])) == set(CODES)
+    listed = re.findall(r"(?m)^\| (\*\*)?`([a-z][a-z-]+)`\**(\\\*)? \|", REFERENCE.partition("## Finding codes")[2])
+    shown = {code: "of the candidate" if star else "always" if bold else "never" for bold, code, star in listed}
+    assert shown == {code: each.undermines for code, each in CODES.items()}
     assert all(f"`{name}`" in (ROOT / "docs/tasks.md").read_text() for name in METRICS)
     assert all(f"`{key}" in REFERENCE or key == "rules" for key in Policy.__annotations__)
 

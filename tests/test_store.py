@@ -1,5 +1,7 @@
 import os
+import shutil
 import socket
+from pathlib import Path
 
 import pytest
 import sqlalchemy
@@ -8,7 +10,7 @@ from mlflow.store.db import utils
 
 import comparator
 from experiments.server import free_port
-from tests.support import V12, V13, shell, table
+from tests.support import V12, V13, Lab, shell, table
 
 
 def test_a_mistyped_store_is_not_created(tmp_path, command):
@@ -38,6 +40,42 @@ def test_an_older_store_is_not_migrated(tmp_path, command):
     assert status == 2
     assert "mlflow db upgrade" in err
     assert (tmp_path / "old.db").read_bytes() == before
+
+
+def test_a_newer_store_is_called_newer(lab, command):
+    with sqlalchemy.create_engine(lab.uri).begin() as database:
+        database.execute(sqlalchemy.text("update alembic_version set version_num = 'from_the_future'"))
+    shutil.copy("store.db", "newer.db")
+    status, _, err = command("compare", "a", "b", "--tracking-uri", f"sqlite:///{Path('newer.db').absolute()}")
+    assert status == 2
+    assert "newer MLflow" in err
+
+
+def test_a_folder_that_is_no_store_is_left_alone(tmp_path, command):
+    status, _, err = command("compare", "a", "b", "--tracking-uri", tmp_path)
+    assert status == 2
+    assert "no MLflow store" in err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_file_store_that_git_has_thinned_names_the_cause(tmp_path, command, monkeypatch):
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
+    lab = Lab((tmp_path / "mlruns").as_uri())
+    sides = lab.run(V12), lab.run(V13)
+    for folder in tmp_path.glob("mlruns/*/*/artifacts"):
+        folder.rmdir()
+    status, _, err = command("compare", *sides, "--no-log", "--tracking-uri", lab.uri)
+    assert ("lacks the folder artifacts" in err) == (status != 0)  # MLflow 2 still reads it
+
+
+@pytest.mark.parametrize("scheme", ["http", "postgresql+psycopg2", "mysql+nodriver"])
+@pytest.mark.parametrize("password", ["open sesame", "open%20sesame", "open/sesame", "open#sesame now"])
+def test_no_part_of_a_password_is_printed(command, scheme, password):
+    uri = f"{scheme}://me:{password}@127.0.0.1:{free_port()}/db"
+    status, out, err = command("compare", "a" * 32, "b", "--tracking-uri", uri)
+    assert status in (2, 4)
+    assert "sesame" not in out + err
+    assert "me:open" not in out + err
 
 
 def test_a_dead_server_is_reported_without_its_password():

@@ -1,5 +1,8 @@
 """The gate, promotion and rollback."""
 
+import logging
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
@@ -12,7 +15,8 @@ from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import finding
 from comparator.evidence.side import Side
 from comparator.publish.promotion import Alias
-from comparator.publish.result_run import Logged, log_result
+from comparator.publish.result_run import Logged, log_result, revise_result
+from comparator.publish.traces import with_promotion
 from comparator.results.gate import Admission, Check, Gate
 from comparator.results.verdict import Verdict
 from comparator.sources.mlflow import registry
@@ -21,6 +25,8 @@ from comparator.sources.mlflow.runs import Runs, like
 from comparator.sources.resolve import Source
 from comparator.store import Store
 from comparator.text import listing
+
+_LOG = logging.getLogger("comparator")
 
 
 def gate(
@@ -40,16 +46,37 @@ def gate(
         raise InputError(f"promote is {promote!r}. Give True or False.")
     job = Job.of(options)
     with job.store.session():
-        return decide(baseline, candidate, job, promote, allow_first, log).carry_out()[0]
+        outcome = decide(baseline, candidate, job, promote, allow_first, log, _LOG.warning).carry_out()
+        if outcome.failure:
+            raise outcome.failure
+    return outcome.result
 
 
 def rollback(alias: str, *, tracking_uri: str | None = None) -> str:
     """Undo the last promotion to `models:/NAME@ALIAS`, and say what was done. A second call changes nothing."""
+    told: list[str] = []
+    try:
+        roll_back(alias, tracking_uri, told.append)
+    except BaseException:
+        for line in told:
+            _LOG.warning(line)
+        raise
+    return " ".join(told)
+
+
+def roll_back(alias: str, tracking_uri: str | None, tell: Callable[[str], None]) -> None:
     ref = ModelRef.parse(alias)
     if ref.alias is None:
         raise InputError("A rollback needs an alias. Write models:/NAME@ALIAS.")
     with Store(tracking_uri).session() as store:
-        return Alias(ref.name, ref.alias, store).roll_back()
+        Alias(ref.name, ref.alias, store, tell).roll_back()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Verdict | Admission
+    logged: Logged | None
+    failure: BaseException | None = None  # to be raised once the result is written wherever it goes
 
 
 @dataclass(frozen=True)
@@ -62,45 +89,57 @@ class Decision:
     alias: Alias | None = None  # set if a pass is to promote
     champion: str | None = None
 
-    def carry_out(self) -> tuple[Verdict | Admission, Logged | None, list[str]]:
-        """Store the verdict and then, on a pass, promote. Also returns what happened to the alias."""
-        result, alias = self.result, self.alias
-        logged = log_result(result, self.mlflow) if self.log else None
+    def carry_out(self) -> Outcome:
+        """Store the verdict and then, on a pass, promote."""
+        result, alias, store = self.result, self.alias, self.mlflow
+        marks = {names.PROMOTION_TAG: "not promoted"} if alias else {}
+        logged = log_result(result, store, marks) if self.log else None
         version = result.candidate.model_version
-        if alias and version and logged and result.gate and result.gate.passed:
-            try:
-                alias.promote(self.champion, version, logged.run_id)
-            except LacksEvidence as error:
-                check = Check("judged against the current champion", None, "undecided", remedy=str(error))
-                result = replace(
-                    result,
-                    gate=replace(result.gate, passed=False, status="undecided", rules=(check, *result.gate.rules)),
+        if not (alias and version and logged and result.gate and result.gate.passed):
+            return Outcome(result, logged)
+        try:
+            alias.promote(self.champion, version, logged.run_id)
+        except LacksEvidence as error:
+            revise_result(result := with_promotion(result, str(error)), logged.run_id, store)
+        except BaseException as error:
+            if not alias.moved:
+                unknown = (
+                    f"The move of {alias} was cut off, and may yet land. The next promotion or rollback finds out."
                 )
-        return result, logged, alias.notes if alias else []
+                result = with_promotion(
+                    result,
+                    unknown
+                    if alias.moved is None
+                    else f"Not promoted: {alias} could not be moved. Run the gate again.",
+                )
+                with suppress(Exception):  # the first failure is the one to report
+                    revise_result(result, logged.run_id, store)
+            return Outcome(result, logged, error)
+        return Outcome(result, logged)
 
 
 def decide(
-    baseline: Source, candidate: Source, job: Job, promote: bool, allow_first: bool | None, log: bool | None
+    baseline: Source,
+    candidate: Source,
+    job: Job,
+    promote: bool,
+    allow_first: bool | None,
+    log: bool | None,
+    tell: Callable[[str], None],
 ) -> Decision:
     policy = job.options.policy
+    alias = _alias_to_move(_ref(baseline), _ref(candidate), log, job.store, tell) if promote else None
     try:
-        return _decide(
-            baseline, candidate, job, promote, policy.allow_first if allow_first is None else allow_first, log
-        )
+        return _decide(baseline, candidate, job, alias, policy.allow_first if allow_first is None else allow_first, log)
     except LacksEvidence as error:
         undecided = Gate.of([Check("the evidence can be read", None, "undecided", remedy=str(error))], policy, 0)
         return Decision(Admission("The candidate could not be judged.", Side("candidate"), undecided), job.store, False)
 
 
 def _decide(
-    baseline: Source, candidate: Source, job: Job, promote: bool, allow_first: bool, log: bool | None
+    baseline: Source, candidate: Source, job: Job, alias: Alias | None, allow_first: bool, log: bool | None
 ) -> Decision:
-    store = job.store
-    old, new = (
-        ModelRef.parse(s) if isinstance(s, str) and s.startswith(registry.PREFIX) else None
-        for s in (baseline, candidate)
-    )
-    alias = _alias_to_move(old, new, log, store) if promote else None
+    store, old, new = job.store, _ref(baseline), _ref(candidate)
     # Aliases are resolved here, once: all that follows speaks of versions.
     version = registry.version_side(registry.resolve(new, store)) if new else None
     if version and version.source:
@@ -109,7 +148,7 @@ def _decide(
     if old and old.alias:
         aliases = registry.aliases(old.name, store)
         champion = aliases.get(old.alias)
-        if version and (version.model_name, version.model_version) == (old.name, champion):
+        if version and new and (new.name, version.model_version) == (old.name, champion):
             return Decision(_already(version, old, job), store, False, alias)
         if champion is None:
             if alike := get_close_matches(old.alias.lower(), aliases, cutoff=0.85):
@@ -136,14 +175,20 @@ def _decide(
     return Decision(verdict, store, verdict.in_mlflow if log is None else log, alias, champion)
 
 
-def _alias_to_move(old: ModelRef | None, new: ModelRef | None, log: bool | None, store: Store) -> Alias:
+def _ref(source: Source) -> ModelRef | None:
+    return ModelRef.parse(source) if isinstance(source, str) and source.startswith(registry.PREFIX) else None
+
+
+def _alias_to_move(
+    old: ModelRef | None, new: ModelRef | None, log: bool | None, store: Store, tell: Callable[[str], None]
+) -> Alias:
     if not (old and old.alias and new and new.name == old.name):
         raise InputError(
             "--promote needs an alias and a version of one model: models:/NAME@ALIAS models:/NAME/VERSION."
         )
     if log is False:
         raise InputError("A promotion must have its verdict stored. Leave out --no-log.")
-    alias = Alias(old.name, old.alias, store)
+    alias = Alias(old.name, old.alias, store, tell)
     alias.settle()
     return alias
 

@@ -37,7 +37,7 @@ def rank(
     with job.store.session() as store:
         resolver = job.resolver()
         found = in_experiment(experiment, filter or "", resolver) if experiment else in_sources(given, resolver)
-        runs, skipped = read_all(found, concurrently=store.opened and store.is_server)
+        runs, skipped = read_all(found, concurrently=store.opened and store.host.is_remote)
         check_columns(runs, job.options)
         baseline = None if against is None else _baseline(against, runs, resolver)
     ranking = ranking_of(runs, skipped, baseline, job.options)

@@ -4,13 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from comparator import names
 from comparator.errors import InputError
-from comparator.publish.result_run import log_result
+from comparator.publish.result_run import log_result, read_result
 from comparator.results.document import Result
 from comparator.results.stored import KINDS, from_json
 from comparator.sources.addresses import find_run
-from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.sources.mlflow.runs import Runs
 from comparator.store import Store
 
 
@@ -31,9 +30,4 @@ def load_verdict(source: str | os.PathLike[str], *, tracking_uri: str | None = N
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Give a verdict's run or file.") from None
     with Store(tracking_uri).session() as store:
-        runs = Runs(store)
-        run = find_run(text, runs).run
-        if names.RESULT_TAG not in run.data.tags:
-            raise InputError(f"Run {name_of(run)} holds no verdict. Give a run that compare, gate or rank logged.")
-        with runs.download(run, run.data.tags[names.RESULT_TAG]) as path:
-            return from_json(path.read_bytes(), f"The result in run {run.info.run_id}")
+        return read_result(find_run(text, Runs(store)).run, store)

@@ -5,15 +5,24 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from comparator.cli.commands import commands
 from comparator.errors import InputError, StoreError
+from comparator.publish.folder import remove_result
 from comparator.text import printable, without_credentials
 
-_SWITCHES = {"--promote": None, "--steps-are-folds": None, "--allow-first": "--no-allow-first", "--log": "--no-log"}
+_SWITCHES = {
+    "--promote": None,
+    "--steps-are-folds": None,
+    "--allow-first": "--no-allow-first",
+    "--log": "--no-log",
+    "--no-log": None,
+}
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 4, 130
 
 
@@ -40,6 +49,7 @@ def run(arguments: list[str], command: click.Command = commands) -> int:
         error.show()
         return BAD_INPUT
     except click.UsageError as error:
+        _remove_old_result(arguments)
         path = error.ctx.command_path if error.ctx else "comparator"
         return _fail(f"{error.format_message()} See {path} --help.", BAD_INPUT)
     except InputError as error:
@@ -65,6 +75,15 @@ def _with_switches(arguments: list[str]) -> list[str]:
         elif argument.lower() == "false" and (opposite := _SWITCHES[kept.pop()]):
             kept.append(opposite)
     return kept
+
+
+def _remove_old_result(arguments: list[str]) -> None:
+    """A mistyped flag must not leave an earlier pass in --out."""
+    only_out = click.Command(None, params=[click.Option(["--out"], type=Path)], add_help_option=False)
+    context = only_out.make_context(None, list(arguments), ignore_unknown_options=True, resilient_parsing=True)
+    if context.params["out"] and "show" not in context.args:
+        with suppress(InputError):
+            remove_result(context.params["out"])
 
 
 def _fail(message: str, status: int) -> int:

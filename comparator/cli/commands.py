@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +12,7 @@ import click
 
 from comparator import names
 from comparator.cli import flags
-from comparator.publish.folder import check_writable, write_files
+from comparator.publish.folder import check_writable, remove_result, write_files
 from comparator.text import printable
 
 if TYPE_CHECKING:
@@ -78,15 +80,12 @@ def gate(
 
     _check_out(out)
     job = Job.of(options)
-    with job.store.session():
-        decision = decide(baseline, candidate, job, promote, allow_first, log)
-        reports = _write(decision.result, out)  # first, so that nothing can fail after a promotion
-        result, logged, notes = decision.carry_out()
-    if result is not decision.result:
-        _write(result, out)
-    _print(result, style, [*reports, logged.report] if logged else reports)
-    for note in notes:
-        click.echo(printable(note), err=style != "text")
+    with _telling(beside_results=style == "text") as tell, job.store.session():
+        outcome = decide(baseline, candidate, job, promote, allow_first, log, tell).carry_out()
+        result, reports = outcome.result, _write(outcome.result, out)
+        if outcome.failure:
+            raise outcome.failure
+        _print(result, style, [*reports, outcome.logged.report] if outcome.logged else reports)
     return _EXIT[result.gate.status if result.gate else "undecided"]
 
 
@@ -95,9 +94,10 @@ def gate(
 @flags.store
 def rollback(alias: str, tracking_uri: str | None) -> None:
     """Undo the last promotion."""
-    from comparator.api.gating import rollback
+    from comparator.api.gating import roll_back
 
-    click.echo(printable(rollback(alias, tracking_uri=tracking_uri)))
+    with _telling(beside_results=True) as tell:
+        roll_back(alias, tracking_uri, tell)
 
 
 @commands.command()
@@ -144,9 +144,23 @@ def show(verdict: str, style: str, out: Path | None, tracking_uri: str | None) -
     _print(result, style, _write(result, out))
 
 
+@contextmanager
+def _telling(beside_results: bool) -> Iterator[Callable[[str], None]]:
+    """What happened to an alias is printed last, and whatever else goes wrong."""
+    told: list[str] = []
+    succeeded = False
+    try:
+        yield told.append
+        succeeded = True
+    finally:
+        for line in told:
+            click.echo(printable(line), err=not (succeeded and beside_results))
+
+
 def _check_out(out: Path | None) -> None:
     if out:
         check_writable(out)
+        remove_result(out)  # or a failure would leave an earlier answer standing
 
 
 def _deliver(result: Result, style: str, out: Path | None, log: bool | None, tracking_uri: str | None) -> None:
@@ -163,6 +177,7 @@ def _deliver(result: Result, style: str, out: Path | None, log: bool | None, tra
 def _write(result: Result, out: Path | None) -> list[str]:
     if out is None:
         return []
+    remove_result(out, but=result.files)
     write_files(result.files, out)
     return [str(out / names.REPORT_FILE)]
 

@@ -1,11 +1,24 @@
 """Write a result's files to a folder, each whole or not at all."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
+from comparator import names
 from comparator.errors import InputError
+
+_PAGES = [
+    names.REPORT_FILE,
+    names.SUMMARY_FILE,
+    *(f"{names.PLOTS_FOLDER}/{name}.png" for name in get_args(names.PlotName)),
+]
+_FILES = {
+    "verdict.json": [names.JUNIT_FILE, *_PAGES],
+    "admission.json": [names.JUNIT_FILE, *_PAGES],
+    "ranking.json": [names.LEADERBOARD_FILE, *_PAGES],
+}
 
 
 def check_writable(folder: Path) -> None:
@@ -13,6 +26,24 @@ def check_writable(folder: Path) -> None:
     with _explained(folder):
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         TemporaryDirectory(dir=nearest).cleanup()
+
+
+def remove_result(folder: Path, but: Container[str] = ()) -> None:
+    """Remove what an earlier command wrote here. Without its JSON, files of the same names are the user's own."""
+    with _explained(folder):
+        for document, companions in _FILES.items():
+            if not _holds(folder / document, b'"schema_version"'):
+                continue
+            for name in (*companions, document):
+                if name not in but and (folder / name).is_file():
+                    (folder / name).unlink(missing_ok=True)
+
+
+def _holds(path: Path, mark: bytes) -> bool:
+    try:
+        return mark in path.read_bytes()
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        return False
 
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:

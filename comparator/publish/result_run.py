@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +18,11 @@ from comparator.publish.marks import figures_of, tags_of
 from comparator.report.markdown import to_description
 from comparator.report.render import page_of
 from comparator.results.document import Result
+from comparator.results.stored import from_json
+from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.store import Store
-from comparator.text import printable
+from comparator.store.failures import is_the_stores, was_refused
+from comparator.text import printable, without_credentials
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -34,35 +37,63 @@ class Logged:
     report: str  # its address in the UI
 
 
-def log_result(result: Result, store: Store) -> Logged:
+def log_result(result: Result, store: Store, tags: Mapping[str, str] | None = None) -> Logged:
     """The name and tags that mark a result come last, so a run that breaks off never looks like one."""
-    files, page = result.files, page_of(result)
-    run = _project_run(store) or store.client.create_run(
-        _experiment(result.sides(), store), tags={names.SOURCE_TAG: names.SOURCE}, run_name=_UNFINISHED
+    files = result.files
+    run = _project_run(store) or store.create_run(
+        _experiment(result.sides(), store), _UNFINISHED, {names.SOURCE_TAG: names.SOURCE}
     )
-    run_id, experiment_id = run.info.run_id, run.info.experiment_id
-    report = f"#/experiments/{experiment_id}/runs/{run_id}/artifacts/{names.REPORT_FILE}"
-    picture = next((f"get-artifact?path={path}&run_uuid={run_id}" for path in files if path.endswith(".png")), None)
-    marks = {
-        **tags_of(result),
-        names.RESULT_TAG: result.json_file,
-        names.DESCRIPTION_TAG: to_description(page, report, picture),
-        names.RUN_NAME_TAG: printable(page.title)[:200],
-    }
-    marked = False
+    run_id, marks = run.info.run_id, {}
+    try:
+        _upload(files, run, store)
+        marks = {**_marks(result, run, store), **(tags or {})}
+        store.log(run_id, metrics=[(key, x, 0) for key, x in figures_of(result).items() if x is not None], tags=marks)
+        store.end_run(run_id, "FINISHED")
+    except BaseException:
+        _abandon(run_id, marks, store)
+        raise
+    return Logged(run_id, store.host.link(_report_route(run)) or f"runs:/{run_id}/{names.REPORT_FILE}")
+
+
+def revise_result(result: Result, run_id: str, store: Store) -> None:
+    run = store.client.get_run(run_id)
+    store.log(run_id, tags=_marks(result, run, store))
+    _upload(result.files, run, store)
+
+
+def read_result(run: Run, store: Store) -> Result:
+    if names.RESULT_TAG not in run.data.tags:
+        raise InputError(f"Run {name_of(run)} holds no verdict. Give a run that compare, gate or rank logged.")
+    with Runs(store).download(run, run.data.tags[names.RESULT_TAG]) as path:
+        return from_json(path.read_bytes(), f"The result in run {run.info.run_id}")
+
+
+def _upload(files: Mapping[str, bytes], run: Run, store: Store) -> None:
     try:
         with TemporaryDirectory() as folder:
             write_files(files, Path(folder))
             store.artifacts(run).log_artifacts(folder)
-        marked = True
-        store.log(run_id, metrics=[(key, x, 0) for key, x in figures_of(result).items() if x is not None], tags=marks)
-        store.end_run(run_id, "FINISHED")
-    except BaseException as error:
-        _abandon(run_id, marks if marked else {}, store)
-        if type(error).__module__ == "builtins" and isinstance(error, OSError):
-            raise StoreError(f"The run's artifacts cannot be written: {error}. Check its location.") from None
-        raise
-    return Logged(run_id, f"{store.address}/{report}")
+    except OSError as error:
+        if is_the_stores(error):
+            raise
+        raise StoreError(f"The run's artifacts cannot be written: {error}. Check its location.") from None
+
+
+def _report_route(run: Run) -> str:
+    return f"#/experiments/{run.info.experiment_id}/runs/{run.info.run_id}/artifacts/{names.REPORT_FILE}"
+
+
+def _marks(result: Result, run: Run, store: Store) -> dict[str, str]:
+    page, host = page_of(result), store.host
+    links = {text: host.within_ui(route) for text, route in {"Report": _report_route(run), **page.links}.items()}
+    plot = next((path for path in result.files if path.endswith(".png")), None)
+    picture = plot and host.within_ui(f"get-artifact?path={plot}&run_uuid={run.info.run_id}")
+    return {
+        **tags_of(result),
+        names.RESULT_TAG: result.json_file,
+        names.DESCRIPTION_TAG: to_description(page, links, picture),
+        names.RUN_NAME_TAG: printable(page.title)[:200],
+    }
 
 
 def _abandon(run_id: str, marks: Iterable[str], store: Store) -> None:
@@ -76,7 +107,7 @@ def _abandon(run_id: str, marks: Iterable[str], store: Store) -> None:
 def _project_run(store: Store) -> Run | None:
     """The run that `mlflow run` made for us. A training run whose script calls us is not ours to take."""
     run_id = os.environ.get("MLFLOW_RUN_ID")
-    run = store.client.get_run(run_id) if run_id else None
+    run = store.get_run(run_id) if run_id else None
     ours = run and run.data.tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS and not run.data.metrics
     return run if ours else None
 
@@ -86,5 +117,28 @@ def _experiment(sides: Iterable[Side], store: Store) -> str:
         if experiment := store.client.get_experiment_by_name(name):
             return str(experiment.experiment_id)
         raise InputError(f"MLFLOW_EXPERIMENT_NAME is '{name}', which does not exist. Create it, or unset it.")
-    own = (side.experiment_id for side in sides if side.experiment_id)
-    return os.environ.get("MLFLOW_EXPERIMENT_ID") or next(own, "0")
+    if (chosen := os.environ.get("MLFLOW_EXPERIMENT_ID")) and not _another_store_is_active(store):
+        return chosen
+    return next((side.experiment_id for side in sides if side.experiment_id), None) or _default_experiment(store)
+
+
+def _another_store_is_active(store: Store) -> bool:
+    """`mlflow.set_experiment` exports an ID, which means something else in any store but its own."""
+    import mlflow
+
+    was_chosen = mlflow.is_tracking_uri_set() or mlflow.tracking.fluent._active_experiment_id
+    active, ours = (without_credentials(uri).rstrip("/") for uri in (mlflow.get_tracking_uri(), store.uri))
+    return bool(was_chosen) and active != ours
+
+
+def _default_experiment(store: Store) -> str:
+    """A workspace has no experiment 0, and elsewhere it may be deleted."""
+    client, name = store.client, store.host.experiment_name(names.SOURCE)
+    try:
+        if client.get_experiment("0").lifecycle_stage == "active":
+            return "0"
+    except Exception as error:
+        if not was_refused(error):
+            raise
+    found = client.get_experiment_by_name(name)
+    return str(found.experiment_id if found else client.create_experiment(name))

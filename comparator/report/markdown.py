@@ -29,9 +29,8 @@ def to_markdown(page: Page) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def to_description(page: Page, report: str, picture: str | None) -> str:
+def to_description(page: Page, links: dict[str, str], picture: str | None) -> str:
     """MLflow folds a description after three lines, so the answer and the links come first."""
-    links = {"Report": report, **page.links}
     blocks = [
         _answer(page),
         " · ".join(f"[{escape(text).replace('[', '&#91;').replace(']', '&#93;')}]({to})" for text, to in links.items()),

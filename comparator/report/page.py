@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from math import floor, log10
 
 from comparator.evidence.findings import Finding
+from comparator.names import PlotName
 from comparator.stats.spread import Estimate
 
 UNKNOWN = "n/a"
@@ -21,7 +22,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Plot:
-    name: str
+    name: PlotName
     caption: str
     png: bytes
 

@@ -22,7 +22,7 @@ class Check:
     estimate: Estimate | None = None
     threshold: float | None = None
     remedy: str | None = None
-    judges: Literal["change", "level"] | None = None  # the estimate is the change, or the candidate's own value
+    judges: Literal["change", "level", "promotion"] | None = None  # a level is the candidate's own value
 
 
 @dataclass(frozen=True)

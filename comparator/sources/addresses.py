@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from comparator.errors import InputError
 from comparator.sources.mlflow.runs import Runs
+from comparator.store.checks import check_runs_are_whole
 from comparator.text import without_credentials
 
 if TYPE_CHECKING:
@@ -48,9 +49,10 @@ def find_run(text: str, runs: Runs) -> RunAddress:
         inside = _ARTIFACT.fullmatch(place)
         if not (inside and "#" in place) and (run := runs.find(inside[1] if inside else place)):
             return RunAddress(run, (inside and inside[2]) or None, pick)
+    check_runs_are_whole(runs.store.uri)
     raise InputError(
-        without_credentials(f"No file or run '{text}' was found in {runs.store.uri}. ")
-        + "Check the run's ID or name, that it is not deleted, and the tracking URI."
+        f"No file or run '{without_credentials(text)}' was found in {without_credentials(runs.store.uri)}. "
+        "Check the run's ID or name, that it is not deleted, and the tracking URI."
     )
 
 

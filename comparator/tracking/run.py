@@ -8,7 +8,8 @@ import mlflow
 from mlflow.entities import Run
 
 from comparator.errors import InputError
-from comparator.store import Store, check_store, quietly
+from comparator.store import Store, quietly
+from comparator.store.checks import check_store
 
 
 def training_run(store: Store, run_id: str | None) -> Run:

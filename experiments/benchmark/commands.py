@@ -48,7 +48,7 @@ def store_cases(uri: str) -> Iterator[Case]:
     os.environ["MLFLOW_TRACKING_URI"] = uri
     store = Store(uri)
     client = store.client
-    os.environ["MLFLOW_EXPERIMENT_ID"] = experiment = client.create_experiment(f"pairs {store.is_server}")
+    os.environ["MLFLOW_EXPERIMENT_ID"] = experiment = client.create_experiment(f"pairs {store.host.is_remote}")
 
     for folds in (5, 50):
         pair = [_log(store, experiment, data.scores(folds, n, gain=0.1 * n), {}) for n in (0, 1)]
@@ -187,11 +187,11 @@ def sweep_cases(uri: str) -> Iterator[Case]:
         partial(comparator.inspect, parent),
         "a loop of `get_run`",
         each,
-        times_faster=2 if store.is_server else None,
+        times_faster=2 if store.host.is_remote else None,
     )
     for runs in (100, 1000):
         name = f"sweep of {runs}"
-        target = 3 if store.is_server and runs == 1000 else None
+        target = 3 if store.host.is_remote and runs == 1000 else None
         yield Case(
             f"`rank()`, {runs:,} runs",
             partial(comparator.rank, experiment=name),

@@ -3,8 +3,8 @@ import pytest
 import comparator
 from comparator.api.gating import decide
 from comparator.api.job import Job
-from comparator.publish import promotion
-from comparator.publish.ledger import Move
+from comparator.publish import ledger, promotion
+from comparator.publish.ledger import Ledger, Move
 from comparator.store import Store
 from tests.support import RECORDED, better_by, codes, mlflow_run
 
@@ -90,48 +90,109 @@ def test_a_retrain_on_other_rows_is_pointed_to_new_data(lab, command):
     assert "--data holdout.parquet --target COLUMN" in err
 
 
-def test_a_verdict_against_a_former_champion_promotes_nothing(lab):
+def test_the_loser_of_a_race_is_stored_as_undecided(lab):
     name = model(lab, 0, 0.1, 0.2)
-    decision = decide(f"{name}@champion", f"{name}/3", Job.of({}), True, None, None)
+    decision = decide(f"{name}@champion", f"{name}/3", Job.of({}), True, None, None, print)
     comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
-    result, _, _ = decision.carry_out()
+    outcome = decision.carry_out()
+    run = lab.client.get_run(outcome.logged.run_id)
     assert decision.result.gate.status == "passed"
-    assert result.gate.status == "undecided"
+    assert outcome.result.gate.status == "undecided"
     assert lab.champion() == 2
-    assert "moved to version 2" in str(result)
+    assert "moved to version 2" in str(outcome.result)
+    assert comparator.load_verdict(run.info.run_id) == outcome.result
+    assert run.data.tags["comparator.gate"] == "undecided"
+    assert run.data.tags["comparator.promotion"] == "not promoted"
+    assert "gate undecided" in run.info.run_name
 
 
-@pytest.mark.parametrize(("meanwhile", "expected"), [(None, 2), ("moved by hand", 3), ("deleted", 1)])
-def test_a_pending_move_is_finished_unless_a_person_has_overtaken_it(lab, monkeypatch, meanwhile, expected):
+def abandon_promotion(lab, before, after):
+    """Leave what a gate leaves if it dies just after its claim."""
+    verdict = comparator.gate(f"models:/{lab.name}/{before}", f"models:/{lab.name}/{after}", log=False)
+    record, run_id = Ledger(lab.name, "champion", Store()), comparator.log_verdict(verdict)
+    assert record.claim(Move("promotion", lab.name, "champion", before, after, run_id, "dead gate"), record.read())
+    return run_id
+
+
+@pytest.mark.parametrize(
+    ("live", "told", "status"), [(1, "is cancelled", "undecided"), (2, "had already made", "passed")]
+)
+def test_an_abandoned_move_is_ended_by_what_the_alias_shows(lab, command, monkeypatch, live, told, status):
     monkeypatch.setattr(promotion, "GRACE", 0.3)
-    name = model(lab, 0, 0.1, 0.2, 0.3)
-    alias = promotion.Alias(lab.name, "champion", Store())
-    assert alias.ledger.claim("0", str(Move("promotion", lab.name, "champion", "1", "2", "a run", "dead gate")))
-    if meanwhile == "moved by hand":
-        lab.client.set_registered_model_alias(lab.name, "champion", "3")
-    elif meanwhile:
-        lab.client.delete_model_version(lab.name, "2")
-    verdict = comparator.gate(f"{name}@champion", f"{name}/4", promote=True)
-    assert verdict.baseline.model_version == str(expected)
-    assert lab.champion() == 4
+    name = model(lab, 0, 0.1)
+    run_id = abandon_promotion(lab, "1", "2")
+    lab.client.set_registered_model_alias(lab.name, "champion", str(live))
+    mistyped = command("gate", f"{name}@champion", f"{name}/99", "--promote")
+    assert mistyped.status == 2
+    assert told in mistyped.err
+    assert lab.champion() == live
+    assert comparator.load_verdict(run_id).gate.status == status
+
+
+def test_a_rollback_after_an_abandoned_move_undoes_the_real_promotion(lab, monkeypatch):
+    monkeypatch.setattr(promotion, "GRACE", 0.3)
+    name = model(lab, 0, 0.1, 0.2)
+    comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
+    abandon_promotion(lab, "2", "3")
+    assert "Rolled back version 2" in comparator.rollback(f"{name}@champion")
+    assert lab.champion() == 1
 
 
 def test_a_write_that_lands_after_a_later_promotion_is_undone(lab, monkeypatch):
     monkeypatch.setattr(promotion, "GRACE", 0.3)
     name = model(lab, 0, 0.1, 0.2)
-    stalled = promotion.Alias(lab.name, "champion", Store())
-    write, written = stalled._point_at, []
+    decision = decide(f"{name}@champion", f"{name}/2", Job.of({}), True, None, None, print)
+    write, written = decision.alias._point_at, []
 
     def write_late(version):
         if not written:
-            assert comparator.gate(f"{name}@champion", f"{name}/3", promote=True).baseline.model_version == "2"
+            assert comparator.gate(f"{name}@champion", f"{name}/3", promote=True).baseline.model_version == "1"
         written.append(version)
         write(version)
 
-    monkeypatch.setattr(stalled, "_point_at", write_late)
-    stalled.promote("1", "2", "a run")
+    monkeypatch.setattr(decision.alias, "_point_at", write_late)
+    outcome = decision.carry_out()
     assert written == ["2", "3"]
     assert lab.champion() == 3
+    assert isinstance(outcome.failure, comparator.StoreError)
+    assert not comparator.load_verdict(outcome.logged.run_id).gate.passed
+    assert lab.client.get_model_version(lab.name, "2").tags == {}
+
+
+def test_version_tags_are_per_alias_and_current(lab):
+    name = model(lab, 0, 0.1, 0.05)
+    lab.client.set_registered_model_alias(lab.name, "shadow", "3")
+    comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
+    comparator.gate(f"{name}@shadow", f"{name}/2", promote=True)
+    comparator.rollback(f"{name}@champion")
+    assert lab.client.get_model_version(lab.name, "2").tags["comparator.champion.rolled_back_to"] == "1"
+
+    comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
+    tags = lab.client.get_model_version(lab.name, "2").tags
+    assert tags["comparator.champion.replaced"] == "1"
+    assert tags["comparator.shadow.replaced"] == "3"
+    assert comparator.load_verdict(tags["comparator.shadow.verdict"]).baseline.model_version == "3"
+    assert not any("rolled_back" in key for key in tags)
+
+
+def test_a_renamed_model_keeps_its_history(lab):
+    name = model(lab, 0, 0.1)
+    comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
+    lab.client.rename_registered_model(lab.name, "renamed")
+    lab.name = "renamed"
+    comparator.rollback("models:/renamed@champion")
+    assert lab.champion() == 1
+
+
+def test_a_full_record_goes_on_in_another_run(lab, monkeypatch):
+    monkeypatch.setattr(ledger, "FULL", 2)
+    name = model(lab, 0, 0.1, 0.2)
+    for version in (2, 3):
+        comparator.gate(f"{name}@champion", f"{name}/{version}", promote=True)
+    comparator.rollback(f"{name}@champion")
+    runs = lab.client.search_runs([lab.client.get_experiment_by_name(ledger.EXPERIMENT).experiment_id])
+    assert lab.champion() == 2
+    assert sorted(len(run.data.params) for run in runs) == [2, 3, 3]
 
 
 def test_a_rollback_leaves_a_persons_choice_alone(lab, command):

@@ -1,12 +1,13 @@
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import jsonschema
 import pytest
 
 import comparator
-from tests.support import FAR_BETTER, ROOT, V12, V13, Lab, mlflow_run, table
+from tests.support import FAR_BETTER, RECORDED, ROOT, V12, V13, Lab, mlflow_run, table
 
 FILES = {"verdict.json", "report.html", "summary.md", "plots/decision.png", "plots/folds.png", "plots/permutation.png"}
 
@@ -76,6 +77,50 @@ def test_an_unwritable_out_is_found_before_anything_is_logged(lab, command, tmp_
     assert status == 2
     assert "Cannot write to file/report" in err
     assert len(lab.runs()) == 2
+
+
+@pytest.mark.parametrize("mistake", [["no-such-run"], ["--no-such-flag"], ["--margin", "wide"]])
+def test_no_earlier_result_survives_a_failure_in_a_reused_out(lab, command, mistake):
+    sides = lab.run(V12, tags=RECORDED), lab.run(FAR_BETTER, tags=RECORDED)
+    assert command("gate", *sides, "--out", "out").status == 0
+    Path("out/plots/mine.png").write_text("mine")
+    assert command("gate", *(sides if "--" in mistake[0] else sides[:1]), *mistake, "--out=out").status == 2
+    assert files_in("out") == {"plots/mine.png": b"mine"}
+
+
+def test_a_new_result_replaces_all_of_the_old(lab, command):
+    sides = lab.run(V12, tags=RECORDED), lab.run(FAR_BETTER, tags=RECORDED)
+    command("gate", *sides, "--out", "out")
+    command("rank", *sides, "--out", "out")
+    assert files_in("out").keys() == {
+        "ranking.json",
+        "leaderboard.json",
+        "report.html",
+        "summary.md",
+        "plots/ranking.png",
+    }
+
+
+def test_files_that_only_share_our_names_survive_a_failure(command):
+    Path("summary.md").write_text("mine")
+    assert command("gate", "a.csv", "b.csv", "--out", ".").status == 2
+    assert Path("summary.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("switch", "logged"), [("--log false", 0), ("--no-log true", 0), ("--no-log false", 1)])
+def test_switches_take_the_values_that_mlflow_run_gives_them(lab, command, switch, logged):
+    assert command("compare", lab.run(V12), lab.run(V13), "--log", *switch.split()).status == 0
+    assert len(lab.verdicts()) == logged
+
+
+def test_the_ids_of_another_store_are_not_used(lab, empty_store, tmp_path, monkeypatch):
+    shutil.copy(empty_store, "other.db")
+    other = Lab(f"sqlite:///{tmp_path}/other.db", (tmp_path / "other").as_uri())
+    own = Lab(other.uri, (tmp_path / "own").as_uri())
+    monkeypatch.setenv("MLFLOW_RUN_ID", lab.run())
+    assert other.experiment == lab.experiment
+    comparator.gate(own.run(V12), own.run(V13), tracking_uri=own.uri)
+    assert len(own.verdicts()) == 1
 
 
 def test_a_training_run_that_calls_us_keeps_its_name(lab, monkeypatch):

@@ -15,7 +15,7 @@ import pytest
 
 import comparator
 from comparator.publish import promotion
-from comparator.publish.ledger import EXPERIMENT
+from comparator.publish.ledger import EXPERIMENT, Ledger
 from comparator.store import Store
 from experiments.server import free_port, mlflow_server
 from tests.support import RECORDED, Lab, better_by
@@ -119,7 +119,7 @@ def test_killed_between_each_two_writes(postgres_server, use, monkeypatch, job):
         champions.add(before := judged_against(lab, "3"))
         assert lab.champion() == 3
         assert before == "1" or judged_against(lab, "2") == "1"
-    assert champions == ({"1", "2"} if job == "gate" else {"1"})
+    assert champions == {"1", "2"}
     assert writes > (12 if job == "gate" else 3)
 
 
@@ -133,7 +133,7 @@ def test_a_server_that_fails_midway_promotes_nothing(postgres_server, use, comma
     assert out == ""
     assert "Internal" not in err
     assert lab.champion() == 1
-    assert promotion.Alias(lab.name, "champion", Store()).ledger.read().moves == []
+    assert Ledger(lab.name, "champion", Store()).read().entries == []
 
 
 def test_a_failed_lookup_is_never_no_champion(postgres_server, use, command):

@@ -14,6 +14,7 @@ from comparator.sources.mlflow.latest import places_of
 from comparator.sources.mlflow.reader import is_search_run
 from comparator.sources.mlflow.runs import Runs, last_steps
 from comparator.store import pages
+from comparator.store.checks import check_runs_are_whole
 from comparator.text import listing
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ def competitors_in(name: str, condition: str, runs: Runs) -> list[Run]:
         raise InputError(f"There is no experiment '{name}'. Use one of: {known}.")
     ids = [experiments[0].experiment_id]
     matching = runs.search(condition, ids)
+    if not matching:
+        check_runs_are_whole(runs.store.uri)
     family = runs.search(f"tags.`{names.PARENT_TAG}` LIKE '%'", ids) if condition else matching
     parts = _parts_of_runs(runs.learn_families(matching, family), {run.info.run_id: run for run in matching})
     return [run for run in matching if run.info.run_id not in parts and not _is_ours(run)]

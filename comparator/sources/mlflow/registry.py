@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from comparator.errors import InputError
 from comparator.evidence.side import Side
 from comparator.sources.mlflow.runs import Runs
-from comparator.store import Store, code_of
+from comparator.store import Store
+from comparator.store.failures import code_of
 from comparator.text import listing
 
 if TYPE_CHECKING:
@@ -76,13 +77,13 @@ def version_side(version: ModelVersion) -> Side:
 
 def run_of(version: ModelVersion, runs: Runs) -> Run | None:
     run_id = _run_id_of(version, runs.store)
-    return runs.get(run_id) if run_id else None
+    return runs.store.get_run(run_id) if run_id else None
 
 
 @contextmanager
 def downloaded(version: ModelVersion, run: Run | None, runs: Runs) -> Iterator[Path]:
     store = runs.store
-    if False:
+    if store.registry_host.is_unity_catalog:  # only this address gets a token for the files
         location = str(ModelRef(version.name, str(version.version)))
     else:
         location = store.registry.get_model_version_download_uri(version.name, version.version)
@@ -93,7 +94,7 @@ def downloaded(version: ModelVersion, run: Run | None, runs: Runs) -> Iterator[P
         return
     with TemporaryDirectory() as scratch:
         try:
-            folder = Path(store.repository(location).download_artifacts("", scratch))
+            folder = store.download(location, "", scratch)
         except FileNotFoundError:
             raise InputError(
                 f"The files of {version.name} v{version.version} are not at {location}. Restore them."

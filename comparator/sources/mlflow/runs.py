@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from comparator import names
 from comparator.errors import InputError
 from comparator.progress import progress
-from comparator.store import Store, code_of, pages
+from comparator.store import Store, pages
+from comparator.store.failures import code_of
 from comparator.text import listing, without_credentials
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 _BULK_RUNS = 80  # more IDs would overrun some servers' limit on an address
 _BULK_POINTS = 25_000
+_EXPERIMENTS = 100  # the most that Databricks searches at once
+_MATCHES_NOTHING = "tags.`comparator.never` = 'set'"
 
 
 class Point(NamedTuple):
@@ -74,17 +77,9 @@ class Runs:
         self._listings: dict[tuple[str, str | None], dict[str, bool]] = {}
         self._histories: dict[tuple[str, str], list[Point]] = {}
 
-    def get(self, run_id: str) -> Run | None:
-        try:
-            return self.store.client.get_run(run_id)
-        except Exception as error:
-            if code_of(error) == "RESOURCE_DOES_NOT_EXIST":
-                return None
-            raise
-
     def find(self, text: str) -> Run | None:
         """The run with this ID, name or ID prefix."""
-        if re.fullmatch(r"[0-9a-fA-F]{32}", text) and (run := self.get(text.lower())):
+        if re.fullmatch(r"[0-9a-fA-F]{32}", text) and (run := self.store.get_run(text.lower())):
             return run
         found = [r for r in self.search(f"attributes.run_name {like(text)}") if r.info.run_name == text]
         if re.fullmatch(r"[0-9a-fA-F]{4,31}", text):
@@ -99,7 +94,8 @@ class Runs:
         client = self.store.client
         ids = experiment_ids or [each.experiment_id for each in pages(client.search_experiments)]
         try:
-            return list(pages(client.search_runs, ids, condition))
+            batches = (ids[start : start + _EXPERIMENTS] for start in range(0, len(ids), _EXPERIMENTS))
+            return [run for batch in batches for run in self._matching(condition, batch)]
         except Exception as error:
             if code_of(error) != "INVALID_PARAMETER_VALUE":
                 raise
@@ -107,6 +103,20 @@ class Runs:
                 f'MLflow cannot use the filter "{condition}": {error} Write it as in the UI\'s search box, '
                 "such as: tags.run_group = 'a'"
             ) from None
+
+    def _matching(self, condition: str, experiment_ids: list[str]) -> list[Run]:
+        """Some hosts ignore filters. Where one seems to, it is asked for the impossible, to be sure."""
+        from mlflow.utils.search_utils import SearchUtils
+
+        client = self.store.client
+        found = list(pages(client.search_runs, experiment_ids, condition))
+        if not (found and condition and self.store.host.is_remote):
+            return found
+        with suppress(Exception):  # a host may take filters that MLflow's own code does not
+            if len(SearchUtils.filter(found, condition)) == len(found):
+                return found
+        ignored = client.search_runs(experiment_ids, _MATCHES_NOTHING, max_results=1)
+        return list(SearchUtils.filter(found, condition)) if ignored else found
 
     def learn_families(self, parents: list[Run], everyone: list[Run]) -> dict[str, list[Run]]:
         """Take the children from one listing, so that no parent needs a search of its own."""
@@ -172,7 +182,7 @@ class Runs:
                 "Check the path, and that this machine can reach the run's artifacts."
             )
         with TemporaryDirectory() as folder:
-            fetch = self.store.artifacts(run).download_artifacts
+            location = run.info.artifact_uri
             for file in matching:
-                Path(fetch(file, folder)).rename(Path(folder, file.replace("/", "_")))
-            yield Path(folder if matching else fetch(path, folder))
+                self.store.download(location, file, folder).rename(Path(folder, file.replace("/", "_")))
+            yield Path(folder) if matching else self.store.download(location, path, folder)
