@@ -25,8 +25,10 @@ test-slow: $(VENV)/.dev
 test-conda: $(VENV)/.test
 	$(BIN)/pytest -q -m conda
 
-test-oldest:
-	$(MAKE) test VENV=.venv-oldest PINS="'mlflow==2.22.*' 'sqlalchemy<2.1'"
+test-oldest: $(VENV)/.dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct --editable '.[test]'
+	.venv-oldest/bin/pytest -q -n 2
 
 schemas: $(VENV)/.test
 	$(BIN)/python -m tests.schemas
@@ -42,5 +44,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.test $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[test,$*]' $(PINS)
+	$(BIN)/python -m pip install --quiet --editable '.[test,$*]'
 	@touch $@

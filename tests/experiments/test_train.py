@@ -63,6 +63,29 @@ def test_bad_tables(lab, command, kaggle, options, message):
     assert lab.runs() == []
 
 
+def test_a_feature_that_gives_the_target_away_stops_training(lab, command, kaggle):
+    status, _, err = command("--data", "train.csv", "--target", "sii", program=train)
+    assert status == 2
+    assert "PCIAT-PCIAT_Total" in err
+    assert lab.runs() == []
+
+
+@pytest.mark.parametrize("cell", ["?", "1,879"])
+def test_a_stray_cell_in_a_numeric_feature_is_named(lab, command, kaggle, cell):
+    age = kaggle["Basic_Demos-Age"].astype(object).mask(kaggle.index == 3, cell)
+    kaggle[["sii"]].assign(age=age).to_csv("t.csv", index=False)
+    status, _, err = command("--data", "t.csv", "--target", "sii", program=train)
+    assert status == 2
+    assert f"age holds '{cell}' in row 4" in err
+
+
+def test_a_total_row_is_not_trained_on(lab, command, kaggle):
+    rows = kaggle[["id", "Basic_Demos-Age", "sii"]].dropna()
+    pd.concat([rows, rows.sum().to_frame().T.assign(id="Total")]).to_csv("t.csv", index=False)
+    assert command("--data", "t.csv", "--target", "sii", "--model", "ridge", program=train).status == 0
+    assert comparator.inspect(lab.runs()[0].info.run_id)["predictions"]["rows"] == len(rows)
+
+
 @pytest.mark.parametrize(
     ("load", "in_words", "task", "metric"),
     [

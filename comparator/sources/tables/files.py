@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from comparator.sources.tables.roles import is_prediction_column
 from comparator.sources.tables.table import Table, is_known
 from comparator.text import listing
 
+_MINUS_SIGN = re.compile("\N{MINUS SIGN}(?=[.,]?[0-9])")
 _TEXT = (".csv", ".tsv", ".txt")
 SUFFIXES = (*_TEXT, ".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".xlsx")
 MAX_BYTES = {".xlsx": 50e6, ".json": 500e6, ".jsonl": 500e6, ".ndjson": 500e6}
@@ -76,7 +78,8 @@ def _read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: bo
         if path.stat().st_size > limit and suffix not in (".parquet", ".pq"):
             raise InputError(f"{name} is over the limit of {limit / 1e6:,.0f} MB. Save it as Parquet.")
         if suffix in _TEXT:
-            return grids.delimited(_text(path), name, known, as_typed)
+            text = _text(path)
+            return grids.delimited(text if as_typed else _MINUS_SIGN.sub("-", text), name, known, as_typed)
         if suffix == ".xlsx":
             return grids.workbook(path, name, known, as_typed)
         return _json(_text(path), name, suffix) if "json" in suffix else _parquet(path, name)
