@@ -16,9 +16,9 @@ dependencies:
       - openpyxl>=3.1
       - pandas>=2.2
       - pyarrow>=17
-      - pydantic>=2.7
+      - pydantic>=2.11
       - pyyaml>=6
       - rich>=13
       - scikit-learn>=1.6
-      - scipy>=1.13
+      - scipy>=1.15
       - sqlalchemy>=2.0.30

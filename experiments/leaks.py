@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 _ROWS, _FEWEST_ROWS = 3000, 100
 _UNEXPLAINED = 0.01  # of the variance of the target's ranks
+_AT_EDGES = 5  # rows that fall just the wrong side of a learnt cut, however exact the rule
 
 
 def leaking_feature(X: pd.DataFrame, y: "pd.Series[Any]") -> str | None:
@@ -20,7 +21,7 @@ def leaking_feature(X: pd.DataFrame, y: "pd.Series[Any]") -> str | None:
             continue
         tree = DecisionTreeRegressor(max_leaf_nodes=64, random_state=0)
         guessed = cross_val_predict(tree, _ranks(column[known])[:, None], target[known], cv=KFold(3))
-        if np.mean((guessed - target[known]) ** 2) < _UNEXPLAINED * target[known].var():
+        if np.mean((guessed - target[known]) ** 2) < (_UNEXPLAINED + _AT_EDGES / known.sum()) * target[known].var():
             return str(name)
     return None
 

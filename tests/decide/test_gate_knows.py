@@ -144,7 +144,7 @@ def test_scores_that_their_predictions_belie_undermine_a_pass(lab):
     sides = [lab.run({"kappa": scores["kappa"]}, tags=RECORDED) for scores in (V12, FAR_BETTER)]
     for run, rows in zip(sides, predictions(errors=(0.4, 0.9)), strict=True):
         comparator.log_predictions(rows, run_id=run)
-    assert "--accept predictions-disagree" in remedies(comparator.gate(*sides))
+    assert "--accept predictions-disagree" in remedies(comparator.gate(*sides, metrics="kappa"))
 
 
 def test_independent_rounds_speak_only_of_their_test_rows():

@@ -38,6 +38,13 @@ def specificity(truth, predicted, sample_weight, average):
     )
 
 
+def brier(truth, predicted, sample_weight):
+    """scikit-learn took several classes only from 1.7, as the sum of each one's score against the rest."""
+    if predicted.ndim == 1:
+        return sk.brier_score_loss(truth, predicted, sample_weight=sample_weight)
+    return sum(brier(truth == k, column, sample_weight) for k, column in enumerate(predicted.T))
+
+
 def recall_at_precision(truth, scores, sample_weight):
     precision, recall, _ = sk.precision_recall_curve(truth, scores, sample_weight=sample_weight)
     return recall[precision >= 0.7].max()
@@ -65,7 +72,7 @@ ORACLES = {
     "average_precision": of(chances, sk.average_precision_score),
     "recall_at_precision_0.7": of(chances, recall_at_precision),
     "log_loss": of(chances, sk.log_loss),
-    "brier": of(chances, sk.brier_score_loss),
+    "brier": of(chances, brier),
     "mse": of(numbers, sk.mean_squared_error),
     "rmse": of(numbers, sk.root_mean_squared_error),
     "mae": of(numbers, sk.mean_absolute_error),
