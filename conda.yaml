@@ -16,7 +16,7 @@ dependencies:
       - openpyxl>=3.1
       - pandas>=2.2
       - pyarrow>=17
-      - pydantic>=2.11
+      - pydantic>=2.7
       - pyyaml>=6
       - rich>=13
       - scikit-learn>=1.6

@@ -46,5 +46,5 @@ RUN_NAME_TAG = "mlflow.runName"
 ENTRY_POINT_TAG = "mlflow.project.entryPoint"
 
 
-def version_tags(alias: str, fact: str) -> list[str]:
-    return [f"comparator.{alias}.{fact}", f"comparator.{fact}"]
+def version_tag(fact: str, alias: str | None = None) -> str:
+    return f"comparator.{alias}.{fact}" if alias else f"comparator.{fact}"

@@ -1,5 +1,6 @@
 """The docs' examples run, and their lists are complete."""
 
+import json
 import os
 import re
 import shlex
@@ -20,7 +21,6 @@ from comparator.evidence.findings import CODES
 from comparator.metrics.catalogue import METRICS
 from comparator.policy import Policy
 from experiments.train import train
-from tests.schemas import SCHEMAS
 from tests.support import ROOT, shell
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("experiments/*.md")])
@@ -112,7 +112,7 @@ def test_the_reference_is_complete():
 
 
 def test_the_policy_schema_takes_the_examples_and_no_misspelling():
-    schema = SCHEMAS[ROOT / "docs/schemas/policy.json"]
+    schema = json.loads((ROOT / "docs/schemas/policy.json").read_text())
     for text in (BLOCK.search((ROOT / "docs/gate.md").read_text())[3], (ROOT / "experiments/gate.yaml").read_text()):
         jsonschema.validate(yaml.safe_load(text), schema)
         with pytest.raises(jsonschema.ValidationError):

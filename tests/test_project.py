@@ -1,6 +1,7 @@
 import json
 import tomllib
 
+import pytest
 import yaml
 
 from tests.schemas import SCHEMAS
@@ -32,5 +33,6 @@ def test_comparing_files_needs_no_mlflow(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.csv"]
 
 
+@pytest.mark.slow  # so that it runs on the newest Pydantic alone, which writes them
 def test_the_published_schemas_are_current():
     assert {path: json.loads(path.read_text()) for path in SCHEMAS} == SCHEMAS, "run: make schemas"

@@ -15,8 +15,8 @@ from comparator.stats.method import Method
 from comparator.stats.spread import Estimate
 
 _UNPROVEN = (
-    "Nothing records how the folds were made, or that both sides share them. Log with comparator.log_folds "
-    "and its splits, give the predictions an id column, or state --design."
+    "Nothing records both how the folds were made and that the sides share their rows. Log with comparator.log_folds "
+    "and its splits and y, give the predictions an id column, or state --design."
 )
 
 

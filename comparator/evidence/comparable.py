@@ -13,6 +13,7 @@ from comparator.evidence.units import check_units
 from comparator.evidence.wanted import Wanted
 from comparator.metrics.catalogue import AT_A_LEVEL, KAPPA, LOSS, METRICS
 from comparator.metrics.metric import Metric
+from comparator.metrics.names import stem
 from comparator.text import listing
 
 _NEEDS = {
@@ -63,6 +64,11 @@ def _may_go_without(sides: Sequence[Scored], lacking: Scored, name: str, task: T
 
 
 def _missing(side: Scored, metric: Metric) -> InputError:
+    if len(alike := [key for key in side.evidence.available if stem(key) == stem(metric.name)]) > 1:
+        return InputError(
+            f"In {side.name}, {metric.name} could be any of {listing(alike)}. "
+            f"Choose with --metric {metric.name} --column {metric.name}=KEY."
+        )
     if side.forms is None:
         return InputError(
             f"{side.name} has no per-fold {metric.name}. It has: {listing(side.evidence.available, 30)}. "

@@ -12,8 +12,8 @@ def check_cuts(sides: Sequence[Scored]) -> Iterator[Finding]:
     labelled = [side.forms for side in sides if side.forms and side.rows and len(side.rows.label)]
     cut = [forms for forms in labelled if forms.is_cut]
     midway = [forms for forms in cut if forms.read.thresholds is None]
-    # A probability has a natural cut, and a grade's score does not.
-    if midway and len(cut) < len(labelled) and not midway[0].has("probabilities"):
+    # A probability has a natural cut, and a grade's score has one only if track_cv chose it.
+    if midway and len(cut) < len(labelled) and not (midway[0].has("probabilities") or midway[0].read.score_kind):
         raise InputError(
             f"{midway[0].name} has only continuous scores, and the other side has labels: cutting at the midpoints "
             "could be unfair to it. Give its cut points, as --thresholds 0.5,1.5,2.5."

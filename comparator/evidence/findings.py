@@ -43,6 +43,7 @@ CODES = {
     "groups-overlap": Code("Score on groups that neither model has seen.", "of the candidate"),
     "run-unusable": Code("Train it again, or restore its run.", "of the candidate"),
     "columns-by-position": Code("Fit the model on a DataFrame, so that it knows its columns by name.", "always"),
+    "blanked-cells": Code("Save the holdout as Parquet, or leave missing cells empty.", "always"),
     "scores-of-run": Code("Log each model's scores with its model_id, or score it with --data.", "always"),
     "miscoded": Code("Check that both sides are coded, signed and scaled as the truth or the metric is.", "always"),
     "training-differs": Code("Train both on the same rows, unless that is the change being judged.", "always"),

@@ -62,9 +62,21 @@ def _off_scale(rows: Rows, side: Scored) -> str | None:
     if correlation < -max(0.3, 5 / len(rows) ** 0.5):
         return "run against the truth"
     used = [side.metrics[name] for name in side.by_rows if side.metrics[name].needs == "score"]
-    if correlation < max(0.5, 3 / len(rows) ** 0.5) or all(metric.scale_free for metric in used):
+    if all(metric.scale_free for metric in used):
+        return None
+    if rows.task == "regression" and _like_logarithms(rows):
+        return "look like logarithms of the truth"
+    if correlation < max(0.5, 3 / len(rows) ** 0.5):
         return None
     for_a_quantile = any(metric.standard_name.startswith("pinball") for metric in used)
     shifted = abs(rows.score.mean() - rows.target.mean()) > _MOST_BIAS * deviation and not for_a_quantile
     stretched = not _SPREADS[0] < rows.score.std() / deviation < _SPREADS[1]
     return "follow the truth, but on another scale" if shifted or stretched else None
+
+
+def _like_logarithms(rows: Rows) -> bool:
+    """A model that was fitted to logarithms has their mean, which for a skewed truth is far below its own."""
+    if rows.target.min() < 0 or rows.target.mean() < 1.5 * rows.score.mean():
+        return False
+    logarithms = np.log1p(rows.target, dtype=float)
+    return bool(abs(rows.score.mean() - logarithms.mean()) < 0.1 * logarithms.std())

@@ -11,6 +11,7 @@ from comparator.metrics.metric import Metric
 
 _SLACK = 1e-6
 _LIKE_PERCENT = 20  # times the other side's size
+_OTHER_UNITS = {"rmse": 30, "mae": 30, "mse": 900}  # likewise: more than any better model gains
 # Scores wholly under these are well below chance.
 _CHANCE = {"auc": 0.4, "r2": -0.1} | dict.fromkeys(
     ("kappa", "kappa_linear", "kappa_unweighted", "mcc", "pearson", "spearman"), -0.1
@@ -50,3 +51,5 @@ def check_units(scores: Mapping[str, Floats], metric: Metric) -> Iterator[Findin
         yield finding(
             "miscoded", f"{larger}'s {name} is {large / small:.0f} times {smaller}'s, so it may be in percent."
         )
+    elif 0 < small < large / _OTHER_UNITS.get(metric.standard_name, np.inf):
+        yield finding("miscoded", f"{larger}'s {name} is {large / small:,.0f} times {smaller}'s, as if in other units.")

@@ -48,8 +48,16 @@ def _defaults(sides: Sequence[Evidence], task: TaskKind | None) -> tuple[Metric,
     by_hand = [side for side in sides if not side.tracked]
     has_usual = any(side.logged_as(metric) for side in by_hand for metric in USUAL)
     if task in (None, *KAPPA.tasks) and (has_usual or any(KAPPA in side.chosen for side in sides)):
-        return USUAL
+        return (*USUAL, *_beside_a_loss(sides))
     offered = {built_in(key) for side in by_hand if side.logged for key in side.available} - {None}
     if len(offered) == 1:
         return tuple(filter(None, offered))
     return BY_TASK[task] if task else USUAL
+
+
+def _beside_a_loss(sides: Sequence[Evidence]) -> list[Metric]:
+    """With no kappa, the loss decides. The scores that were logged beside it must then not get worse unseen."""
+    if any(side.logged_as(KAPPA) or not side.logged for side in sides):
+        return []
+    others = (each.metric for each in sides[0].logged if each.metric not in USUAL and not each.metric.is_loss)
+    return [metric for metric in others if all(side.logged_as(metric) for side in sides)]

@@ -42,6 +42,10 @@ def mark_versions(move: Move, model: str, store: Store, *, undone: bool = False)
         version, facts = move.after, {"verdict": move.verdict, "replaced": move.before or "none"}
     else:
         version, facts = move.before, {"rolled_back_to": move.after or "none"}
+        present = store.registry.get_model_version(model, version).tags
+        for fact in ("verdict", "replaced"):  # so that the tags without an alias all speak of this one
+            own = present.get(store.registry_host.version_tag(names.version_tag(fact, move.alias)))
+            facts |= {fact: own} if own else {}
     _set_tags(model, version, move.alias, dict.fromkeys(facts) if undone else facts, store)
     if not undone:
         _set_tags(model, move.after, move.alias, {"rolled_back_to": None}, store)
@@ -53,7 +57,7 @@ def _set_tags(model: str, version: str | None, alias: str, facts: dict[str, str 
     registry = store.registry
     present = registry.get_model_version(model, version).tags if None in facts.values() else {}
     for fact, value in facts.items():
-        for key in map(store.registry_host.version_tag, names.version_tags(alias, fact)):
+        for key in map(store.registry_host.version_tag, (names.version_tag(fact, alias), names.version_tag(fact))):
             if value:
                 registry.set_model_version_tag(model, version, key, value)
             elif key in present:

@@ -123,7 +123,7 @@ def _choose(layout: Layout, name: str, options: Options) -> dict[Metric, str]:
         return chosen
 
     others = [*BY_TASK[options.task]] if options.task else []
-    if recorded or not any(metric in USUAL for metric in chosen):
+    if recorded or KAPPA not in chosen:
         others += [*USUAL, *filter(None, (built_in(layout.scorers.get(key, key)) for key in layout.keys))]
     for metric in others:
         keys = layout.candidates(metric, options)

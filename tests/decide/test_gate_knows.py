@@ -192,3 +192,22 @@ def test_only_plainly_harmless_parameters_are_shown(lab):
     verdict = comparator.compare(*sides)
     assert verdict.parameters["max_depth"] == ("3", "5")
     assert not any(b"hunter2" in content for content in verdict.files.values())
+
+
+def test_predictions_left_in_logarithms_do_not_let_a_worse_model_pass():
+    rng = np.random.default_rng(0)
+    rate = np.exp(1 + 0.7 * rng.normal(size=2000))
+    shared = pd.DataFrame({"id": range(2000), "y_true": rng.poisson(rate)})
+    in_logarithms = np.log1p(rng.poisson(rate, (50, 2000))).mean(0)
+    sides = shared.assign(y_pred=in_logarithms), shared.assign(y_pred=rate.mean() + rng.normal(0, 0.1, 2000))
+    assert "--accept miscoded" in remedies(comparator.gate(*sides, task="regression"))
+
+
+def test_an_error_in_other_units_does_not_pass():
+    sides = (table(rmse=size * np.array(V12["loss"])) for size in (9000, 0.1))
+    assert "--accept miscoded" in remedies(comparator.gate(*sides, design="kfold"))
+
+
+def test_scores_beside_a_deciding_loss_must_not_get_worse():
+    sides = table(auc=FAR_BETTER["kappa"], loss=V12["loss"]), table(auc=V12["kappa"], loss=FAR_BETTER["loss"])
+    assert comparator.gate(*sides, design="kfold").gate.status == "failed"

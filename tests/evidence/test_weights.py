@@ -46,6 +46,7 @@ def test_weights_on_one_side_are_a_guess():
     )
 
 
+@pytest.mark.filterwarnings("ignore:overflow encountered in scalar power")  # SciPy 1.15 counting its permutations
 def test_the_interval_and_the_test_are_those_of_a_weighted_mean():
     poor, good = (side.drop(columns="fold") for side in amounts((5, 4.7), 2000))
     weight = np.random.default_rng(0).gamma(2, 1, 2000)

@@ -50,7 +50,7 @@ def test_a_users_table_gives_a_submission(lab, command, kaggle, model):
         (["--data", "absent.csv"], "no file absent.csv"),
         (["--data", "train.csv"], "no column 'severity'"),
         (["--data", "train.csv", "--target", "sii", "--weight", "w"], "no column 'w'"),
-        (["--data", "train.csv", "--target", "sii", "--task", "grades"], "no task 'grades'"),
+        (["--data", "train.csv", "--target", "sii", "--test", "test.csv", "--task", "grades"], "no task 'grades'"),
         (["--data", "train.csv", "--target", "sii", "--features", "height"], "no feature height"),
         (["--data", "train.csv", "--target", "sii", "--features", "sii"], "include the target"),
         (["--model", "magic"], "'magic' is not one of"),

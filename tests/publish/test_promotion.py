@@ -166,6 +166,7 @@ def test_version_tags_are_per_alias_and_current(lab):
     comparator.gate(f"{name}@shadow", f"{name}/2", promote=True)
     comparator.rollback(f"{name}@champion")
     assert lab.client.get_model_version(lab.name, "2").tags["comparator.champion.rolled_back_to"] == "1"
+    assert lab.client.get_model_version(lab.name, "2").tags["comparator.replaced"] == "1"
 
     comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
     tags = lab.client.get_model_version(lab.name, "2").tags

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import GroupKFold
 from sklearn.svm import LinearSVC
@@ -166,6 +166,30 @@ def test_overlap_is_found_whatever_the_padding_of_ids(lab):
     holdout = rows(390)
     with pytest.raises(comparator.InputError, match="10 rows of holdout"):
         judge(lab, holdout.assign(id=holdout.id.map("{:06d}".format)))
+
+
+def test_dates_as_ids_are_matched_or_said_to_be_unchecked(lab):
+    days = pd.date_range("2020-01-01", periods=400)
+    tracked(lab, train := rows().assign(id=days))
+    with pytest.raises(comparator.InputError, match="400 rows of holdout"):
+        judge(lab, train)
+    assert "overlap-unchecked" in codes(judge(lab, train.assign(id=days.strftime("%m/%d/%Y"))))
+
+
+def test_a_category_that_pandas_takes_for_missing_keeps_the_gate_undecided(lab):
+    for column in ("weak", "strong"):
+        log_code(lab, f"return model_input.{column} > 0")
+    verdict = judge(lab, rows().assign(region=["NA", "EU"] * 200), accept="overlap-unchecked,columns-by-position")
+    assert "--accept blanked-cells" in str(verdict)
+
+
+def test_a_tracked_regressor_of_grades_is_cut_as_it_was_in_training(lab):
+    train, holdout = (each.assign(sick=np.digitize(each.strong, [-1, 0, 1])) for each in (rows(), rows(1000)))
+    models = (Ridge(), ["weak"]), (LogisticRegression(), ["strong"])
+    lab.register(
+        *(comparator.track_cv(m, train[X], train.sick, ids=train.id, task="ordinal").run_id for m, X in models)
+    )
+    assert judge(lab, holdout).gate.passed
 
 
 def test_patients_in_a_holdout_are_groups_and_may_not_be_known(lab):

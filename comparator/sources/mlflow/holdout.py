@@ -16,6 +16,7 @@ from comparator.evidence.scale import class_of
 from comparator.evidence.side import Evidence, Side
 from comparator.metrics.catalogue import KAPPA
 from comparator.options import Options
+from comparator.sources.fold_names import squash
 from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.overlap import check_overlap
 from comparator.sources.mlflow.reader import in_run, recorded_in
@@ -27,7 +28,7 @@ from comparator.sources.tables.features import FeatureFile
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.roles import STANDARD_NAMES, guessed_role
 from comparator.sources.tables.table import Table
-from comparator.text import listing, numbers_first
+from comparator.text import counted, listing, numbers_first
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -49,6 +50,11 @@ class Holdout:
         named = [options.target or "", *options.all_slices, *(n for held in options.columns.values() for n in held)]
         self.file, self.runs = FeatureFile.read(Path(options.data or ""), named), runs
         self.target = self._column(options.target or "")
+        if (empty := self.file.frame[self.target].isna()).any():
+            raise InputError(
+                f"{self.target} in {self.file.name} is empty in {counted(int(empty.sum()), 'row')}, first in row "
+                f"{int(empty.argmax()) + 1}. Fill them in, or remove them."
+            )
         self.id = self._id(options)
         if any(self._column(name) == self.id for name in options.all_slices):
             raise InputError(f"{self.id} is the ID column. Slice by a coarser one.")
@@ -130,7 +136,9 @@ class Holdout:
         table = Table.of(pd.DataFrame(columns | outputs), f"the predictions of {model.side.name}")
         has_margins = "margin" in model.served.outputs
         order = sorted(recorded.task.order, key=numbers_first) if has_margins else recorded.task.order
-        metadata = {"labels": order, "scores": "margin" if has_margins else None} if order or has_margins else {}
+        is_grade = recorded.tracked and recorded.task.kinds[:1] == ("ordinal",)  # which track_cv cut midway too
+        scores = "margin" if has_margins else "grade" if is_grade else None
+        metadata = {"labels": order, "scores": scores} if order or scores else {}
         return replace(table, metadata=metadata), {role: (name or "none",) for role, name in stated.items()}
 
     def _outputs(self, model: _Model) -> dict[str, Any]:
@@ -154,5 +162,8 @@ class Holdout:
         if len(given) > 1:
             message = f"{name} does not name its columns, so it was given them in the file's order: {listing(given)}."
             yield finding("columns-by-position", message)
+        for column, word in self.file.blanked_words().items():
+            if squash(column) in map(squash, model.served.columns):
+                yield finding("blanked-cells", f"'{word}' in {column} of {self.file.name} is read as missing.")
         if model.run and (reason := why_unusable(model.run)):
             yield finding("run-unusable", f"The run of {name} {reason.problem}.")

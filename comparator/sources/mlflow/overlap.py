@@ -39,7 +39,8 @@ def check_overlap(
     if cross_validated and shared.get("group"):
         groups = f"{counted(len(shared['group']), 'group')} of {file} ({listing(shared['group'], 5)})"
         yield finding("groups-overlap", f"{name} was built on other rows of {groups}.")
-    if not (cross_validated and "id" in shared and (not design or design.is_grid)):
+    comparable = "id" in shared and not _shapes(holdout["id"]).isdisjoint(_shapes(seen["id"]))
+    if not (cross_validated and comparable and (not design or design.is_grid)):
         yield finding("overlap-unchecked", f"It is not known whether {name} trained on rows of {file}.")
     elif ("group" in seen) != ("group" in holdout):
         remedy = "Give the groups to both, with groups= in training and --column group=NAME here."
@@ -52,4 +53,11 @@ def _shared(own: pd.Series[Any], others: pd.Series[Any]) -> list[str]:
 
 def _loosely(ids: pd.Series[Any]) -> pd.Series[Any]:
     """Reading a file may have turned 001234 into 1234 or 1234.0, and a false alarm costs less than a miss."""
-    return as_text(ids).str.lower().str.replace(r"^0*([0-9]+?)(?:\.0)?$", r"\1", regex=True)
+    text = as_text(ids).str.lower().str.replace(r"^0*([0-9]+?)(?:\.0)?$", r"\1", regex=True)
+    text = text.str.replace(r"^(\d{4}-\d\d-\d\d)[ t]([\d:]+)(?:\.0+)?(?:z|\+00:?00)?$", r"\1 \2", regex=True)
+    return text.str.removesuffix(" 00:00:00")
+
+
+def _shapes(ids: pd.Series[Any]) -> set[str]:
+    """P-17 and P-4 have one shape, and 17 another. IDs that share none may be the same rows, written otherwise."""
+    return set(_loosely(ids[:1000]).str.replace(r"^[0-9]+$", "#", regex=True).str.replace(r"[^\W_]+", "a", regex=True))

@@ -30,6 +30,7 @@ _WORKER = Path(__file__).resolve().with_name("worker.py")
 class Served:
     outputs: pd.DataFrame
     by_position: list[str]  # the columns that it was given, if it names none
+    columns: list[str]
 
 
 def serve(
@@ -107,4 +108,4 @@ def _result(failure: str, process: subprocess.Popen[Any], place: Path, deadline:
             f"{failure}: {report['error']}. Check the columns, and that the model's requirements are installed, "
             "or give --env-manager uv. Parquet keeps types, such as categories, that CSV loses."
         )
-    return Served(pd.read_parquet(place / "outputs"), report["by_position"])
+    return Served(pd.read_parquet(place / "outputs"), report["by_position"], report["columns"])

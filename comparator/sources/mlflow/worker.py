@@ -33,7 +33,7 @@ def main(job: dict[str, Any]) -> dict[str, Any]:
     batches = (features[start : start + BATCH] for start in range(0, len(features), BATCH))
     outputs = pd.concat([_outputs(model, raw, batch) for batch in batches], ignore_index=True)
     outputs.rename(columns=str).to_parquet(job["outputs"])
-    return {"by_position": by_position}
+    return {"by_position": by_position, "columns": [*map(str, getattr(features, "columns", by_position))]}
 
 
 def _features(model: Any, raw: Any, job: dict[str, Any]) -> tuple[Any, list[str]]:
@@ -41,7 +41,7 @@ def _features(model: Any, raw: Any, job: dict[str, Any]) -> tuple[Any, list[str]
     schema = model.metadata.get_input_schema()
     specs = {spec.name: spec for spec in schema.inputs} if schema and schema.has_input_names() else {}
     recorded = model.metadata.metadata or {}
-    names = [*specs] or recorded.get("columns") or [*getattr(raw, "feature_names_in_", ())]
+    names = [*specs] or recorded.get("columns") or _own_names(raw)
     frame = _read(job["data"])
     if not names or _were_made_up(names, frame):
         return _by_position(frame.drop(columns=job["not_features"]), schema, job)
@@ -62,6 +62,13 @@ def _features(model: Any, raw: Any, job: dict[str, Any]) -> tuple[Any, list[str]
             raise Refusal(f"needs numbers, but {job['stray_cells'][column]}")
     held = pd.DataFrame({name: _held_to(kinds[name], frame[column], name) for name, column in found.items()})
     return held.astype(dict.fromkeys(recorded.get("categories", ()), "category")), []
+
+
+def _own_names(raw: Any) -> list[str]:
+    """As scikit-learn, LightGBM and XGBoost keep them."""
+    if callable(getattr(raw, "feature_name", None)):
+        return [*raw.feature_name()]
+    return [*getattr(raw, "feature_names_in_", ())] or [*(getattr(raw, "feature_names", None) or ())]
 
 
 def _were_made_up(names: list[str], frame: pd.DataFrame) -> bool:
@@ -135,7 +142,7 @@ def run(job: dict[str, Any]) -> None:
     except Refusal as refusal:
         report = {"refusal": str(refusal)}
     except Exception as error:
-        report = {"error": f"{type(error).__name__}: {str(error)[-400:]}"}
+        report = {"error": f"{type(error).__name__}: {' '.join(str(error).split())[-400:]}"}
     Path(job["report"]).write_text(json.dumps(report))
 
 

@@ -73,6 +73,17 @@ class FeatureFile:
                 )
         return found
 
+    def blanked_words(self) -> dict[str, str]:
+        """Columns of text in which pandas reads as missing a word that could well be a category, with that word."""
+        found = {}
+        for name, values in self.frame.select_dtypes(["object", "string"]).items():
+            if self.path.suffix.lower() not in _TYPED and values.isna().any():
+                marks = set(self.table.columns[str(name)][values.isna()].str.strip())
+                among_codes = "NA" in marks and values.dropna().astype(str).str.fullmatch(r"[A-Z]{2,5}").all()
+                if marks - {""} and (len(marks) > 1 or "None" in marks or among_codes):
+                    found[str(name)] = max(marks)
+        return found
+
 
 def _first_stray(cells: "pd.Series[Any]") -> int | None:
     is_number = pd.to_numeric(cells, errors="coerce").notna()
