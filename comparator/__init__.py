@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from comparator.tracking.cross_validation import track_cv as track_cv
     from comparator.tracking.folds import log_folds as log_folds
     from comparator.tracking.predictions import log_predictions as log_predictions
+    from comparator.tracking.scores import log_scores as log_scores
 
 _HOMES = {
     "compare": "api.comparing",
@@ -30,6 +31,7 @@ _HOMES = {
     "log_verdict": "api.stored",
     "log_folds": "tracking.folds",
     "log_predictions": "tracking.predictions",
+    "log_scores": "tracking.scores",
     "track_cv": "tracking.cross_validation",
     "OwnMetric": "metrics.own",
     "Verdict": "results.verdict",

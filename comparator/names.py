@@ -14,6 +14,7 @@ LOSS_TAG = "comparator.loss"
 FINGERPRINT_TAG = "comparator.fingerprint."
 PREDICTIONS_TAG = "comparator.predictions"
 PREDICTIONS_FILE = "predictions.parquet"
+SCORES_FILE = "scores.parquet"
 PARQUET_KEY = "comparator"
 SLICE_PREFIX = "slice:"  # for a slice whose name is also that of a standard column
 MODEL_FOLDER = "model"
@@ -33,7 +34,17 @@ REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
 PLOTS_FOLDER = "plots"
 PlotName = Literal[
-    "decision", "folds", "permutation", "matrices", "kappa_change", "confusions", "curves", "residuals", "ranking"
+    "decision",
+    "folds",
+    "permutation",
+    "matrices",
+    "kappa_change",
+    "confusions",
+    "curves",
+    "residuals",
+    "ranking",
+    "examples",
+    "seeds",
 ]
 
 # MLflow's own
@@ -43,6 +54,9 @@ DESCRIPTION_TAG = "mlflow.note.content"
 TABLES_TAG = "mlflow.loggedArtifacts"
 MODELS_TAG = "mlflow.log-model.history"
 RUN_NAME_TAG = "mlflow.runName"
+RUN_TYPE_TAG = "mlflow.runType"
+SCORERS_TAG = "mlflow.genaiEvaluate.scorersDigest"
+EVALUATED_TAG = "mlflow.datasets"
 ENTRY_POINT_TAG = "mlflow.project.entryPoint"
 
 

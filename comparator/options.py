@@ -13,7 +13,7 @@ from comparator.evidence.findings import CODES
 from comparator.evidence.guesses import Reading
 from comparator.evidence.scale import class_of
 from comparator.metrics.metric import Metric
-from comparator.metrics.names import is_metric, metric_named, split_direction
+from comparator.metrics.names import is_metric, metric_named, metric_or_name, split_direction
 from comparator.metrics.own import OwnMetric
 from comparator.metrics.rows import Class, TaskKind
 from comparator.policy import EnvManager, Policy, PolicyRule
@@ -35,7 +35,7 @@ def _metric(given: Any) -> Metric:
         return given.as_metric()
     if not isinstance(given, str):
         raise InputError("A metric is a name, or comparator.OwnMetric(name, function, higher_is_better).")
-    return metric_named(given)
+    return metric_or_name(given)
 
 
 def _word(given: Any) -> str:
@@ -88,6 +88,7 @@ class Options:
     resamples: int = _option(9999, operator.index)
     at_least: Mapping[str, float] = _option({}, _bounds)
     at_most: Mapping[str, float] = _option({}, _bounds)
+    unscored: Mapping[str, float] = _option({}, _bounds)
     accept: tuple[str, ...] = _option((), lambda given: tuple(map(_word, items(given))))
     data: str | None = _option(None, str)
     target: str | None = _option(None, str)
@@ -159,12 +160,13 @@ class Options:
         alike = [other.metric for other in rules if split_direction(other.metric)[0] == name]
         directed = [metric_named(text) for text in alike if split_direction(text)[1] is not None]
         functions = [own.as_metric() for own in self.functions.values()]
-        known = next((each for each in (*self.metrics, *functions, *directed) if each.name == name), None)
+        named = (each for each in self.metrics if not each.undirected)
+        known = next((each for each in (*named, *functions, *directed) if each.name == name), None)
         if known and stated not in (None, known.higher_is_better):
             raise InputError(f"A rule says {rule.metric}, but the metric is {known}. Give both one direction.")
         if known is None and rule.require is None and not is_metric(name):
             return Metric(name, higher_is_better=rule.at_least is not None)
-        return known or metric_named(name)
+        return known or metric_or_name(name)
 
     @cached_property
     def ruled(self) -> tuple[Metric, ...]:

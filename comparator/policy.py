@@ -63,6 +63,7 @@ class Policy:
     positive: bool | int | float | str | None = None
     at_least: dict[str, float] | None = None
     at_most: dict[str, float] | None = None
+    unscored: dict[str, float] | None = None
     accept: tuple[str, ...] | None = None
     env_manager: EnvManager | None = None
     timeout: float | None = None

@@ -9,12 +9,12 @@ T = TypeVar("T")
 DELAY = 1.0  # seconds; shorter work shows no bar, and does not wait for Rich to import
 
 
-def progress(items: Iterable[T], description: str, total: int, *, always: bool = False) -> Iterable[T]:
+def progress(items: Iterable[T], description: str, total: int | None, *, always: bool = False) -> Iterable[T]:
     """Show a bar while `items` is consumed. Short work, logs and pipes get one only if `always` is set."""
     return _with_bar(items, description, total, always) if always or sys.stderr.isatty() else items
 
 
-def _with_bar(items: Iterable[T], description: str, total: int, always: bool) -> Iterator[T]:
+def _with_bar(items: Iterable[T], description: str, total: int | None, always: bool) -> Iterator[T]:
     done = 0
     bars: list[Any] = []
 

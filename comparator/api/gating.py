@@ -163,7 +163,7 @@ def _decide(
             return Decision(_first(candidate, old, job), store, log is not False, alias)
         baseline = str(ModelRef(old.name, champion))
 
-    judged = job.judged({"baseline": baseline, "candidate": candidate})
+    judged = job.judged({"baseline": baseline, "candidate": candidate}, for_a_gate=True)
     verdict = verdict_of(judged)
     tried = _candidates_tried(verdict, store)
     findings = list(verdict.findings)
@@ -176,7 +176,7 @@ def _decide(
 
 
 def _ref(source: Source) -> ModelRef | None:
-    return ModelRef.parse(source) if isinstance(source, str) and source.startswith(registry.PREFIX) else None
+    return ModelRef.parse(str(source)) if registry.names_a_version(source) else None
 
 
 def _alias_to_move(
@@ -199,7 +199,7 @@ def _already(side: Side, old: ModelRef, job: Job) -> Admission:
 
 
 def _first(candidate: Source, old: ModelRef, job: Job) -> Admission:
-    alone = job.judged({"candidate": candidate})
+    alone = job.judged({"candidate": candidate}, for_a_gate=True)
     side = alone.pairs.candidate
     summary = f"There is no {old.name}@{old.alias} yet, so only floors and ceilings apply to {side.name}."
     return Admission(summary, side, first_gate(alone))

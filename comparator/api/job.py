@@ -17,7 +17,7 @@ from comparator.progress import progress
 from comparator.sources.functions import own_metric
 from comparator.sources.mlflow.runs import Runs
 from comparator.sources.resolve import Resolver, Source
-from comparator.sources.sides import read_sides
+from comparator.sources.sides import read_sides, with_trials
 from comparator.sources.tables import roles, table
 from comparator.store import Store
 from comparator.text import items, listing
@@ -53,12 +53,13 @@ class Job:
     def resolver(self) -> Resolver:
         return Resolver(Runs(self.store), self.options)
 
-    def judged(self, sources: Mapping[Role, Source]) -> Judged:
+    def judged(self, sources: Mapping[Role, Source], *, for_a_gate: bool = False) -> Judged:
         """Within the store's session, since trying another reading may read the sources again."""
         resolver = self.resolver().with_holdout(list(sources.values()))
 
         def read(options: Options) -> list[Evidence]:
-            return read_sides(sources, replace(resolver, options=options))
+            sides = read_sides(sources, replace(resolver, options=options))
+            return with_trials(sides, resolver) if for_a_gate else sides
 
         return Judged(pair(read(self.options), self.options), self.options, read)
 

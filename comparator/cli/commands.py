@@ -28,7 +28,8 @@ def commands() -> None:
 
     \b
     A source is a run's ID, ID prefix, name or address; models:/NAME/VERSION;
-    models:/NAME@ALIAS; runs:/ID/ARTIFACT; search:FILTER; a file; or a folder.
+    models:/NAME@ALIAS; models:/m-ID; runs:/ID/ARTIFACT; search:FILTER; a file;
+    or a folder.
     End it with #NAME to pick one model of several.
 
     \b

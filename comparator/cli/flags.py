@@ -68,7 +68,9 @@ reading = _together(
         "--task", metavar="TASK", help="ordinal, binary, classes or regression. [default: as recorded or seen]"
     ),
     click.option("--positive", metavar="LABEL", help="The class that binary scores, F1 and the like speak of."),
-    click.option("--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION, independent, holdout or time."),
+    click.option(
+        "--design", help="kfold, RxK (repeats x folds), shuffle:FRACTION, seeds, independent, holdout or time."
+    ),
     click.option(
         "--column",
         "columns",
@@ -94,6 +96,13 @@ judging = _together(
     click.option("--margin", type=float, help="The smallest change that matters. [default: 0]"),
     click.option("--confidence", type=float, help="The level of every interval. [default: 0.95]"),
     click.option("--rule", type=click.Choice(["calibrated", "classic"]), help="[default: calibrated]"),
+    click.option(
+        "--unscored",
+        multiple=True,
+        callback=_bounds,
+        metavar="NAME=X",
+        help="What a crashed example scores, as correct=0.",
+    ),
     click.option("--seed", type=int, help="For sampled tests. [default: 0]"),
     click.option("--resamples", type=int, help="For sampled tests. [default: 9999]"),
 )
@@ -108,7 +117,7 @@ pairwise = _together(
     click.option(
         "--slice", "slices", multiple=True, callback=_many, metavar="COLUMN", help="Also judge each of its values."
     ),
-    click.option("--data", metavar="FILE", help="Score both registered models on these rows. Runs the models' code."),
+    click.option("--data", metavar="FILE", help="Score both models on these rows. Runs the models' code."),
     click.option("--env-manager", metavar="NAME", help="For --data: local, uv, virtualenv or conda. [default: local]"),
     click.option("--timeout", type=float, help="For --data: the seconds that each model may take. [default: 900]"),
     click.option("--target", metavar="COLUMN", help="The truth in --data."),

@@ -25,14 +25,14 @@ def matrices(pairs: Pairs) -> Matrices | None:
     kappas = (metric.standard_name for metric in pairs.metrics if metric.name in rows.metrics)
     power = next((KAPPA_POWERS[name] for name in kappas if name in KAPPA_POWERS), None)
     change = None
-    if power is not None and np.isfinite(kappa.kappa(np.array([before, after]), power)).all():
+    if power is not None and np.isfinite(kappa.kappa(np.concatenate([before, after]), power)).all():
         change = _matrix(_kappa_lost(before, power) - _kappa_lost(after, power))
     labels = tuple(map(str, rows.baseline.classes))
     return Matrices(labels, _matrix(before.mean(0)), _matrix(after.mean(0)), power, change)
 
 
 def _tables(side: Rows, rows: RowPairs) -> Array:
-    return np.array([confusion_counts(side.take(part)) for part in rows.structure.each_repeat])
+    return np.array([confusion_counts(side.take(part)) for part in rows.structure.of_side(len(side)).each_repeat])
 
 
 def _kappa_lost(tables: Array, power: int) -> Array:
@@ -52,7 +52,9 @@ def _series(values: Array) -> Series:
 def confusions(rows: RowPairs | None) -> tuple[Confusion, ...]:
     if not (rows and rows.baseline.task == "classes" and len(rows.baseline.label) and len(rows.candidate.label)):
         return ()
-    before, after = (confusion_counts(side) / rows.structure.repeats for side in (rows.baseline, rows.candidate))
+    before, after = (
+        confusion_counts(side) * rows.structure.rows / len(side) for side in (rows.baseline, rows.candidate)
+    )
     sizes = np.abs(after - before)
     np.fill_diagonal(sizes, 0)
     true, called = np.nonzero(sizes)

@@ -6,10 +6,11 @@ from comparator.decide.judged import Judged
 from comparator.decide.slices import unseen
 from comparator.errors import InputError
 from comparator.evidence.pairing import Pairs
-from comparator.results.comparison import Chance, Comparison, OverFolds, PValues
+from comparator.results.comparison import Chance, Comparison, OverExamples, OverFolds, OverSeeds, PValues
 from comparator.results.study import Study, TaskRead
 from comparator.results.verdict import Verdict
 from comparator.secrecy import shown_parameter
+from comparator.stats.examples import ExampleMethod
 from comparator.stats.folds import FoldMethod
 from comparator.stats.method import Method, More
 from comparator.stats.spread import gap
@@ -74,7 +75,7 @@ def _check_classic(judged: Judged) -> None:
 def _comparison(method: Method, pairs: Pairs) -> Comparison:
     """The figures over folds are given whichever method decides."""
     metric, options, alpha = method.metric, method.options, method.options.alpha
-    scores = pairs.scores.get(metric.name)
+    scores = pairs.scores.get(metric.name) if pairs.design.paired else None
     folds = (
         method
         if isinstance(method, FoldMethod)
@@ -104,6 +105,18 @@ def _comparison(method: Method, pairs: Pairs) -> Comparison:
         unseen=unseen(method),
         more_rows=more.rows,
         more_folds=more.folds,
+        over_seeds=OverSeeds(*(tuple(own.tolist()) for own in by_seed)) if (by_seed := method.by_seed()) else None,
+        over_examples=_over_examples(method) if isinstance(method, ExampleMethod) else None,
+    )
+
+
+def _over_examples(method: ExampleMethod) -> OverExamples:
+    return OverExamples(
+        better=int((method.gains > 0).sum()),
+        same=int((method.gains == 0).sum()),
+        worse=int((method.gains < 0).sum()),
+        baseline_unscored=int(method.baseline.incomplete.sum()),
+        candidate_unscored=int(method.candidate.incomplete.sum()),
     )
 
 

@@ -9,6 +9,7 @@ from comparator.options import Options
 from comparator.results.comparison import Comparison
 from comparator.results.study import Study
 from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON, least_p
+from comparator.text import counted
 
 
 def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
@@ -39,6 +40,8 @@ def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], 
 def what_would_settle(primary: Comparison, design: Design, study: Study, options: Options) -> Iterator[Finding]:
     if primary.outcome != "inconclusive" or primary.difference.value is None:
         return
+    if (seen := primary.over_examples) and seen.baseline_unscored != seen.candidate_unscored:
+        return  # the finding on those says what to do first
     count = study.count
     said, ways = [], []
     if primary.evidence == "folds" and least_p(count) > options.alpha:
@@ -48,19 +51,22 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
     if primary.detectable:
         said.append(f"The smallest gain that this evidence would reliably show is {primary.detectable:.2g}.")
     if primary.more_rows:
-        ways.append(f"about {float(f'{primary.more_rows:.2g}'):,.0f} more rows")
-    if primary.more_folds and design.is_grid:
+        ways.append(f"about {float(f'{primary.more_rows:.2g}'):,.0f} more {study.unit}s")
+    if primary.more_folds and study.seeds:
+        ways.append(f"{counted(primary.more_folds, 'more seed')} on each side")
+    elif primary.more_folds and design.is_grid:
         ways.append(f"{(count + primary.more_folds) // study.folds}x{study.folds} folds")
     elif primary.more_folds:
         ways.append(f"{primary.more_folds} more rounds")
     rule = " under the calibrated rule" if options.rule == "classic" else ""
-    more = "rows or repeats" if primary.evidence == "rows" else "repeats"
+    again = "seeds" if study.seeds else "repeats" if count > 1 else None
+    more = " or ".join(filter(None, [f"{study.unit}s" if primary.evidence == "rows" else None, again]))
     said.append(
         f"If the change holds, {' or '.join(ways)} would settle it{rule}."
         if ways
         else f"More {more} are unlikely to settle a change of this size."
     )
-    remedy = "If changes this small do not matter, set a --margin." if study.rows else None
+    remedy = "If changes this small do not matter, set a --margin." if study.rows or study.seeds else None
     yield finding("inconclusive", " ".join(said), remedy)
 
 
@@ -68,7 +74,7 @@ def design_caveats(study: Study) -> Iterator[Finding]:
     count = study.count
     if study.basis == "assumed":
         yield finding("design-assumed", f"The {count} scores are read as one {count}-fold cross-validation.")
-    if study.kind == "holdout" and study.repeats == 1:
+    if study.kind == "holdout" and study.repeats == 1 and study.unit == "row":
         yield finding("one-holdout", "One holdout set speaks of these two fitted models, not of their recipes.")
 
 
@@ -78,7 +84,7 @@ def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> It
     if pairs.design_of_scores.reuses_rows:
         message = "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
         yield finding("p-values-too-small", message)
-    if count > EXACT_PERMUTATION:
+    if count > EXACT_PERMUTATION and not study.seeds:
         wilcoxon = ", and Wilcoxon's is a normal approximation" if count > EXACT_WILCOXON else ""
         yield finding("p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}.")
     for name, metric in metrics.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from comparator.decide.judged import Judged
 from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.example_scores import usual_metrics
 from comparator.evidence.forms import Forms
 from comparator.evidence.guesses import Guess
 from comparator.evidence.pairing import pair
@@ -25,13 +26,14 @@ _MOST_KINDS = 12  # ways of describing splits that are tried against each other
 @dataclass(frozen=True)
 class Competitor:
     evidence: Evidence
+    metric: Metric  # with the direction that the evidence gave it
     score: Estimate
     splits: Hashable  # equal for runs that say the same of their rows and splits
 
 
 def common_ground(runs: Sequence[Evidence], options: Options) -> tuple[Options, Guess | None]:
     """The options with one task and one metric for all runs, and any guess that the task rests on."""
-    digests = [run.predictions and run.predictions.digest() for run in runs]
+    digests = [run.rows_digest() for run in runs]
     usual_rows = next((digest for digest, _ in Counter(filter(None, digests)).most_common(1)), None)
     alike = [run for run, digest in zip(runs, digests, strict=True) if digest == usual_rows]
     task, guess = settle_kind(alike, options)
@@ -51,6 +53,8 @@ def _default_metric(runs: Sequence[Evidence], options: Options) -> Metric:
 
 
 def _offered(run: Evidence, options: Options) -> list[Metric]:
+    if run.examples:
+        return usual_metrics(run.examples)
     try:
         task, _ = settle_task([run], options)
     except InputError:
@@ -63,7 +67,7 @@ def _offered(run: Evidence, options: Options) -> list[Metric]:
 def scored(runs: Sequence[Evidence], options: Options, skipped: list[Skipped]) -> list[Competitor]:
     """Each run with its own score. Those that have none are added to `skipped`."""
     (metric,) = options.metrics
-    if runs and not any(run.logged_as(metric) or run.predictions for run in runs):
+    if runs and not any(run.logged_as(metric) or run.predictions or run.examples for run in runs):
         have = listing(dict.fromkeys(key for run in runs for key in run.available), 30)
         raise InputError(f"No run can be ranked on {metric.name}. They have: {have}. Choose a --metric that they have.")
     field, doubt = [], None
@@ -74,13 +78,15 @@ def scored(runs: Sequence[Evidence], options: Options, skipped: list[Skipped]) -
             doubt = error if isinstance(error, LacksEvidence) else doubt
             skipped.append(Skipped(run.name, str(error)))
             continue
+        if doubtful := next((guess for guess in alone.pairs.guesses if guess.subject == "direction"), None):
+            raise LacksEvidence(f"{doubtful.reason} State {doubtful.choices}.")
         score = alone.deciding.summary("candidate").estimate(options.alpha)
         if score.value is None:
             skipped.append(Skipped(run.name, f"Its {metric.name} is undefined on these rows."))
             continue
         said = (*sorted(run.fingerprints.items()), *sorted(run.split_parameters.items()))
-        splits = (alone.pairs.design, said, run.predictions and run.predictions.digest(), run.side.loss, run.weighting)
-        field.append(Competitor(run, score, splits))
+        splits = (alone.pairs.design, said, run.rows_digest(), run.side.loss, run.weighting)
+        field.append(Competitor(run, alone.deciding.metric, score, splits))
     if doubt and len(field) < 2:
         raise doubt
     return field

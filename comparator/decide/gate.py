@@ -32,7 +32,7 @@ def first_gate(alone: Judged) -> Gate:
 
 
 def _design_known(judged: Judged) -> bool:
-    return judged.pairs.basis in ("recorded", "rows", "stated")
+    return judged.pairs.basis in ("recorded", "rows", "stated") or not judged.pairs.design.paired
 
 
 def _gate(judged: Judged, checks_of: Callable[[Judged], list[Check]], proven: bool, candidates_judged: int) -> Gate:
@@ -79,15 +79,25 @@ def _all_checks(judged: Judged) -> list[Check]:
     required = {rule.metric for rule in rules if rule.require and not rule.slice}
     if deciding not in required:
         rules.insert(0, PolicyRule(deciding, "better"))
-    checks = [check for rule in rules for check in _checks(rule, judged)]
+    checks = _held_to(rules, judged)
     unruled = (method for name, method in judged.methods.items() if name not in (*required, deciding))
     return [*checks, *map(_unless_worse, unruled)]
 
 
 def _floor_checks(alone: Judged) -> list[Check]:
-    checks = [check for rule in _rules(alone) if rule.require is None for check in _level_checks(rule, alone)]
+    checks = _held_to([rule for rule in _rules(alone) if rule.require is None], alone)
     undefined = [name for name, method in alone.methods.items() if method.summary("candidate").value is None]
     return [*checks, *(Check(f"{name} is defined", name, "undecided") for name in undefined)]
+
+
+def _held_to(rules: list[PolicyRule], judged: Judged) -> list[Check]:
+    """Each model that was tried on these rows had a chance to pass by luck, so they share the error between them."""
+    tried, options = judged.pairs.lined_up.sides[-1].tried, judged.options
+    if tried == 1:
+        return [check for rule in rules for check in _checks(rule, judged)]
+    strict = Judged(judged.pairs, replace(options, confidence=1 - options.alpha / tried))
+    checks = (check for rule in rules for check in _checks(rule, strict))
+    return [replace(check, rule=f"{check.rule}, of {tried:,} tried") for check in checks]
 
 
 def _checks(rule: PolicyRule, judged: Judged) -> list[Check]:

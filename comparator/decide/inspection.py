@@ -1,6 +1,9 @@
 """One source as a comparison would read it."""
 
+from dataclasses import replace
+
 from comparator.evidence.claims import own_claim
+from comparator.evidence.examples import Examples
 from comparator.evidence.fold_scores import FoldScores
 from comparator.evidence.scored import as_defined
 from comparator.evidence.side import Evidence
@@ -9,12 +12,14 @@ from comparator.evidence.structure import Structure
 from comparator.evidence.task import settle_task
 from comparator.evidence.wanted import wanted_metrics
 from comparator.options import Options
-from comparator.results.inspection import Inspection, RowsFound
+from comparator.policy import Policy
+from comparator.results.inspection import ExamplesFound, Inspection, RowsFound
 from comparator.results.study import TaskRead
 
 
 def inspection(evidence: Evidence, options: Options) -> Inspection:
     task, guesses = settle_task([evidence], options)
+    options = replace(options, metrics=(), policy=Policy()) if evidence.examples else options
     wanted = [each.metric for each in wanted_metrics([evidence], task.kind if task else None, options)]
     logged = {metric: each for metric in wanted if (each := evidence.logged_as(metric))}
     logged = logged or {each.metric: each for each in evidence.logged}
@@ -37,9 +42,22 @@ def inspection(evidence: Evidence, options: Options) -> Inspection:
         folds={name: _places(each) for name, each in scores.items()},
         scores={name: tuple(each.values.tolist()) for name, each in scores.items()},
         predictions=found,
+        examples=_examples_found(evidence.examples) if evidence.examples else None,
         available=evidence.available,
         passed_over=evidence.passed_over,
         findings=evidence.findings,
+    )
+
+
+def _examples_found(examples: Examples) -> ExamplesFound:
+    scores = examples.scores.items()
+    return ExamplesFound(
+        examples=len(examples.keys),
+        groups=None if examples.group is None else len(set(examples.group.tolist())),
+        seeds=examples.seeds,
+        answers=examples.answers,
+        means={name: float(own.values[:, own.scored].mean()) for name, own in scores},
+        unscored={name: int(own.incomplete.sum()) for name, own in scores},
     )
 
 

@@ -52,12 +52,12 @@ def _reversed(first: Ranking, second: Ranking) -> bool:
 
 
 def _rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence | None, options: Options) -> Ranking:
-    (metric,) = options.metrics
     skipped = list(unread)
     field = comparable(scored(runs, options, skipped), against, options, skipped)
     if len(field) < (1 if against else 2):
         why = f" Of those left out, {skipped[0].name}: {skipped[0].reason}" if skipped else " Give more."
         raise InputError(f"A ranking needs two or more runs that can be compared, and there are {len(field)}.{why}")
+    metric = field[0].metric
     sign = -1 if metric.higher_is_better else 1
     field.sort(key=lambda each: (sign * (each.score.value or 0), each.evidence.name))
 

@@ -8,6 +8,8 @@ from comparator.errors import InputError
 from comparator.evidence.pairing import Pairs
 from comparator.options import Options
 from comparator.results.breakdown import Slice
+from comparator.stats.choice import choose_method
+from comparator.stats.examples import ExampleMethod
 from comparator.stats.method import Method
 from comparator.stats.rows import RowMethod
 from comparator.stats.spread import unseen_cost
@@ -19,7 +21,7 @@ MAX_SLICES = 200
 class SliceMethod:
     column: str
     value: str
-    method: RowMethod
+    method: RowMethod | ExampleMethod
 
     def result(self) -> Slice:
         method = self.method
@@ -43,25 +45,25 @@ def unseen(method: Method) -> float | None:
 
 
 def slice_methods(pairs: Pairs, options: Options) -> list[SliceMethod]:
-    rows = pairs.rows
-    if missing := [name for name in options.all_slices if not (rows and name in rows.slices)]:
+    structure = pairs.structure
+    if missing := [name for name in options.all_slices if name not in pairs.slices]:
         raise InputError(
-            f"There is no column '{missing[0]}' to slice by. Both sides need predictions, and one of them that "
-            "column: give it to log_predictions or track_cv as a slice."
+            f"There is no column '{missing[0]}' to slice by. Both sides need predictions or per-example scores, and "
+            "one of them that column or tag. The logging helpers store it if it is named in slices=."
         )
-    if rows is None:
+    if structure is None or not options.all_slices:
         return []
-    columns = {name: rows.slices[name].take(slice(rows.structure.rows)) for name in options.all_slices}
+    columns = {name: pairs.slices[name].take(slice(structure.rows)) for name in options.all_slices}
     first_rows = {name: np.unique(column.values, return_index=True)[1] for name, column in columns.items()}
     count = sum(map(len, first_rows.values()))
     if count > MAX_SLICES:
         raise InputError(f"That makes {count:,} slices; the limit is {MAX_SLICES}. Slice by a coarser column.")
     adjusted = replace(options, margin=0.0, confidence=1 - options.alpha / max(count, 1))
-    found = []
-    for name, column in columns.items():
-        for row in first_rows[name]:
-            structure, chosen = rows.structure.where(column.values == column.values[row])
-            sides = rows.baseline.take(chosen), rows.candidate.take(chosen)
-            for metric in (metric for metric in pairs.metrics if metric.name in rows.metrics):
-                found.append(SliceMethod(name, str(column.at(row)), RowMethod(metric, adjusted, *sides, structure)))
-    return found
+    methods = (choose_method(pairs, metric, replace(adjusted, rule="calibrated")) for metric in pairs.metrics)
+    by_rows = [method for method in methods if isinstance(method, RowMethod | ExampleMethod)]
+    return [
+        SliceMethod(name, str(column.at(row)), method.where(column.values == column.values[row]))
+        for name, column in columns.items()
+        for row in first_rows[name]
+        for method in by_rows
+    ]

@@ -19,6 +19,8 @@ def own_claim(side: Evidence) -> Claim | None:
     """The best that one side alone says."""
     from_rows = side.predictions and Claim(Structure.of(side.predictions).design, "rows")
     from_labels = (Claim(each.scores.design, "layout") for each in side.logged if each.scores.design)
+    if side.examples:
+        return Claim(Design("holdout", 1, side.examples.seeds), "rows")
     return side.design or from_rows or next(from_labels, None)
 
 

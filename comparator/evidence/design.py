@@ -11,7 +11,7 @@ from comparator.errors import InputError
 from comparator.text import counted
 
 Kind = Literal["kfold", "repeated", "shuffle", "independent", "holdout", "time"]
-CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION, independent, holdout or time"
+CHOICES = "kfold, RxK (repeats x folds, as 5x2), shuffle:FRACTION, seeds, independent, holdout or time"
 _PLAIN: dict[str, Kind] = {"independent": "independent", "holdout": "holdout", "time": "time"}
 Basis = Literal["recorded", "stated", "rows", "parameters", "layout", "assumed"]
 
@@ -22,12 +22,15 @@ class Design:
     folds: int | None = None  # in one repeat; None until the scores are counted
     repeats: int = 1
     test_fraction: float | None = None
+    paired: bool = True  # seeds are not
 
     @staticmethod
     def parse(text: str) -> "Design":
         word = re.sub(r"\s", "", text).lower()
         if word in ("kfold", "k-fold"):
             return Design("kfold")
+        if word == "seeds":
+            return Design("independent", paired=False)
         if word in _PLAIN:
             return Design(_PLAIN[word])
         grid = re.fullmatch(r"([1-9][0-9]{0,5})x([1-9][0-9]{0,5})", word)
@@ -50,7 +53,7 @@ class Design:
             return f"shuffle:{self.test_fraction:.6f}".rstrip("0")
         if self.is_grid and self.folds:
             return f"{self.repeats}x{self.folds}"
-        return self.kind
+        return "seeds" if self.kind == "independent" and not self.paired else self.kind
 
     def agrees_with(self, other: "Design") -> bool:
         return (
@@ -81,7 +84,7 @@ class Design:
 
     def in_words(self) -> str:
         if self.kind == "holdout":
-            return counted(self.repeats, "round") if self.repeats > 1 else "one holdout set"
+            return counted(self.repeats, "seed") if self.repeats > 1 else "one holdout set"
         if self.is_grid:
             return f"{self.repeats}x{self.folds} folds" if self.repeats > 1 else f"{self.folds} folds"
         if self.kind == "time":

@@ -47,12 +47,12 @@ CODES = {
     "scores-of-run": Code("Log each model's scores with its model_id, or score it with --data.", "always"),
     "miscoded": Code("Check that both sides are coded, signed and scaled as the truth or the metric is.", "always"),
     "training-differs": Code("Train both on the same rows, unless that is the change being judged.", "always"),
+    "unscored": Code("Score them, or say with --unscored NAME=X what they count as.", "always"),
+    "scorers-differ": Code("Score both sides with the same scorers.", "always"),
     "same-splits": Code("To learn more from repeats, shuffle the rows afresh for each."),
     "candidates-tried": Code("Each try is another chance to pass by luck: judge them together, with rank --against."),
     "last-epoch": Code("To judge other epochs, log one score a fold with comparator.log_folds."),
-    "best-of-search": Code(
-        "Use comparator rank on the search, or confirm the winner on fresh splits.", "of the candidate"
-    ),
+    "best-of-search": Code("A gate allows for that. For a sharper answer, confirm the winner on fresh rows."),
     "passed-over": Code("Run comparator inspect on the source to see how it is read."),
 }
 

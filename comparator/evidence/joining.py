@@ -7,10 +7,20 @@ from comparator.errors import InputError
 from comparator.evidence.predictions import Ids, Predictions, in_source_order
 from comparator.evidence.scale import Column
 
-NEW_DATA = "Or score both registered models on the same new rows: --data holdout.parquet --target COLUMN."
+NEW_DATA = "Or score both models on the same new rows: --data holdout.parquet --target COLUMN."
 
 
 def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tuple[Predictions, Predictions]:
+    if not (first.ids and second.ids):
+        first, second = (in_source_order(side) if side.ids else side for side in (first, second))
+    if first.folds == second.folds == 1:  # on one test set, repeats are seeds, and their numbers may differ
+        _check_alike(first.one_repeat(), second.one_repeat(), names)
+    else:
+        _check_alike(first, second, names)
+    return first, second
+
+
+def _check_alike(first: Predictions, second: Predictions, names: tuple[str, str]) -> None:
     both = " and ".join(names)
     if first.repeats != second.repeats:
         raise InputError(f"{both} have {first.repeats} and {second.repeats} repeats. Use the same splits for both.")
@@ -22,19 +32,18 @@ def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tup
             )
         remedy = "Score both against the same truth."
     else:
-        first, second = (in_source_order(side) if side.ids else side for side in (first, second))
         remedy = f"Add an id column to both, or name it with --column id=NAME. {NEW_DATA}"
         if len(first) != len(second):
             raise InputError(f"{both} have {len(first):,} and {len(second):,} rows, and no IDs to join. {remedy}")
 
     if (differ := _unequal(first.truth, second.truth)).any():
         raise InputError(f"The truth differs between {both} in {first.examples(differ)}. {remedy}")
-    if first.folds > 1 and second.folds > 1 and (differ := _regrouped(first.fold, second.fold)).any():
+    if first.folds > 1 and second.folds > 1 and (differ := regrouped(first.fold, second.fold)).any():
         raise InputError(
             f"{both} put {first.examples(differ)} in different folds, so their folds are not pairs. "
             "Retrain one on the other's splits."
         )
-    if (differ := _regrouped(first.group, second.group)).any():
+    if (differ := regrouped(first.group, second.group)).any():
         raise InputError(f"{both} put {first.examples(differ)} in different groups. Give both the same groups.")
     if (differ := _reweighted(first.weight, second.weight)).any():
         raise InputError(
@@ -44,7 +53,6 @@ def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tup
     for column in first.slices.keys() & second.slices.keys():
         if (differ := _unequal(first.slices[column], second.slices[column])).any():
             raise InputError(f"{column} differs between {both} in {first.examples(differ)}. Correct one of them.")
-    return first, second
 
 
 def _unequal(first: Column, second: Column) -> Array:
@@ -58,7 +66,7 @@ def _unequal(first: Column, second: Column) -> Array:
     return np.asarray(own != other)
 
 
-def _regrouped(first: Array | None, second: Array | None) -> Array:
+def regrouped(first: Array | None, second: Array | None) -> Array:
     """The rows that two labellings group differently, whatever they call the groups."""
     if first is None or second is None or np.array_equal(first, second):
         return np.zeros(1, dtype=bool)

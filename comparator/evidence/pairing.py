@@ -10,6 +10,8 @@ from comparator.evidence.claims import design_guess, settle_design
 from comparator.evidence.comparable import check_logged, shared_metrics, sign_guess
 from comparator.evidence.cuts import check_cuts
 from comparator.evidence.design import Basis, Design, SameSplits
+from comparator.evidence.example_scores import ExamplePairs, pair_examples
+from comparator.evidence.examples import Joined, join_examples
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.forms import Forms
 from comparator.evidence.guesses import Guess, Reading
@@ -29,7 +31,7 @@ from comparator.metrics.names import names_its_rows, stem
 from comparator.metrics.rows import Rows
 from comparator.options import Options
 
-Pairing = Literal["fingerprints", "rows", "stated", "assumed"]
+Pairing = Literal["fingerprints", "rows", "stated", "assumed", "none"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class LinedUp:
     structure: Structure | None
     same_fingerprints: bool
     findings: tuple[Finding, ...]
+    examples: Joined | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,15 @@ class Pairs:
     pairing: Pairing
     guesses: tuple[Guess, ...]
     findings: tuple[Finding, ...]
+    examples: ExamplePairs | None = None
+
+    @property
+    def structure(self) -> Structure | None:
+        return self.examples.joined.structure if self.examples else self.rows.structure if self.rows else None
+
+    @property
+    def slices(self) -> Mapping[str, Column]:
+        return self.examples.joined.slices if self.examples else self.rows.slices if self.rows else {}
 
 
 def pair(sides: Sequence[Evidence], options: Options) -> Pairs:
@@ -76,6 +88,8 @@ def pair(sides: Sequence[Evidence], options: Options) -> Pairs:
 
 def line_up(sides: Sequence[Evidence]) -> LinedUp:
     findings = [found for side in sides for found in side.findings]
+    if any(side.examples for side in sides):
+        return LinedUp(tuple(sides), None, False, tuple(findings), _joined_examples(sides))
     proven = same_fingerprints(sides[0], sides[-1])
     findings += check_training(sides[0], sides[-1])
     read = [side.predictions for side in sides if side.predictions]
@@ -97,7 +111,46 @@ def line_up(sides: Sequence[Evidence]) -> LinedUp:
     return LinedUp(tuple(sides), structure, proven, tuple(findings))
 
 
+def _joined_examples(sides: Sequence[Evidence]) -> Joined:
+    if lacking := next((side for side in sides if side.examples is None), None):
+        raise InputError(
+            f"{lacking.name} has {'predictions' if lacking.predictions else 'a score for each fold or seed'}, and the "
+            "other side a score for each example. Give both in one form; comparator inspect shows how each is read."
+        )
+    return join_examples([side.examples for side in sides if side.examples], [side.name for side in sides])
+
+
+def _of_examples(lined_up: LinedUp, joined: Joined, options: Options) -> Pairs:
+    sides, design = lined_up.sides, joined.structure.design
+    if options.design and not options.design.has_one_test_set:
+        raise InputError(f"Per-example scores are of one test set, and not {options.design}. Leave out --design.")
+    examples = pair_examples(sides, joined, options)
+    guesses = {guess.choices: guess for side in sides for guess in side.guesses}
+    return Pairs(
+        lined_up=lined_up,
+        baseline=sides[0].side,
+        candidate=sides[-1].side,
+        task=None,
+        metrics=examples.metrics,
+        scores={},
+        numbers=_single_numbers(sides[-1], options),
+        rows=None,
+        weighted=joined.weight is not None,
+        design=design,
+        design_of_scores=design,
+        basis="rows",
+        pairing="rows",
+        guesses=(*examples.guesses, *guesses.values()),
+        findings=tuple(dict.fromkeys((*lined_up.findings, *examples.findings))),
+        examples=examples,
+    )
+
+
 def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
+    if lined_up.examples:
+        return _of_examples(lined_up, lined_up.examples, options)
+    if options.unscored:
+        raise InputError("--unscored is for per-example scores, and these are not. Leave it out.")
     sides, findings = lined_up.sides, list(lined_up.findings)
     task, guesses = settle_task(sides, options)
     wanted = wanted_metrics(sides, task.kind if task else None, options)
@@ -113,20 +166,27 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
     metrics = shared_metrics(scored, wanted, task, rows is not None, findings)
     with_folds = [metric.name for metric in metrics if all(metric.name in side.by_fold for side in scored)]
     listed = [ScoresOf(side.name, name, side.by_fold[name].scores) for name in with_folds for side in scored]
-    findings += check_same_folds(listed)
+    seeds = _are_seeds(lined_up, listed, options)
+    if seeds and not rows:
+        pairing, findings = (
+            "none",
+            [found for found in findings if found.code not in ("pairing-assumed", "seed-differs")],
+        )
+    findings += () if seeds else check_same_folds(listed)
     for metric in metrics:
         if not (rows and metric.name in rows.metrics):
             findings += check_logged(scored, metric, task)
 
     decisive_rows = rows.structure if rows and any(metric.name in rows.metrics for metric in metrics) else None
     settled = settle_design(sides, [each.scores for each in listed], decisive_rows, options.design)
+    settled = replace(settled, design=replace(settled.design, paired=not seeds))
     baseline, candidate = scored[0], scored[-1]
     scores = {n: (baseline.by_fold[n].scores.values, candidate.by_fold[n].scores.values) for n in with_folds}
     if same := _same_splits(lined_up, settled.design):
         scores = {name: (same.averaged(before), same.averaged(after)) for name, (before, after) in scores.items()}
         findings.append(finding("same-splits", "The repeats have the same folds, so they are seeds, and are averaged."))
     if settled.design.has_one_test_set and not all(rows and metric.name in rows.metrics for metric in metrics):
-        message = "Rounds on one test set speak only of those rows, not of how the models do on new data."
+        message = f"{'Seeds' if seeds else 'Rounds'} speak of this test set only, not of how the models do on new data."
         findings.append(finding("same-test-rows", message))
     guesses += filter(None, (weight_guess, sign_guess(scored, metrics), design_guess(settled)))
     guesses += {guess.choices: guess for side in sides for guess in side.guesses}.values()
@@ -147,6 +207,18 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
         guesses=tuple(guesses),
         findings=tuple(dict.fromkeys(findings)),
     )
+
+
+def _are_seeds(lined_up: LinedUp, listed: Sequence[ScoresOf], options: Options) -> bool:
+    """Rounds on one test set are pairs only where the user vouches for that, and they are as many on each side."""
+    if lined_up.structure:
+        return lined_up.structure.has_seeds
+    claims = [design for design in (options.design, *(s.design and s.design.design for s in lined_up.sides)) if design]
+    if claims and not all(design.has_one_test_set for design in claims):
+        return False
+    by_labels = bool(listed) and all(each.scores.rounds for each in listed)
+    unequal = len({len(each.scores.values) for each in listed}) > 1
+    return by_labels or any(unequal or not design.paired for design in claims)
 
 
 def _same_splits(lined_up: LinedUp, design: Design) -> SameSplits | None:

@@ -67,9 +67,13 @@ class Predictions:
         ids = self.ids and replace(self.ids, keys=self.ids.keys[order])
         return replace(self, ids=ids, slices={k: column.take(order) for k, column in self.slices.items()}, **taken)
 
+    def one_repeat(self) -> "Predictions":
+        return self if self.repeats == 1 else self.take(slice(len(self) // self.repeats))
+
     def digest(self) -> int:
         """Equal for predictions of the same rows in the same folds."""
-        columns = (self.truth.values, self.fold, self.ids.keys if self.ids else None)
+        read = self.one_repeat() if self.fold is None else self
+        columns = (read.truth.values, read.fold, read.ids.keys if read.ids else None)
         return hash(tuple(None if column is None else column.tobytes() for column in columns))
 
     def examples(self, chosen: Array) -> str:
@@ -87,6 +91,8 @@ def in_order(read: Predictions, name: str, design: Design | None) -> Predictions
     """Sort by repeat and ID, and check that every repeat holds each row once."""
     if design and not design.is_grid and design.kind != "holdout":
         rounds = read.fold if read.repeat is None else read.repeat * read.folds + _codes(read.fold, len(read))
+        if rounds is None and design.has_one_test_set:
+            return in_order(read, name, None)
         if rounds is None:
             raise InputError(f"{name} has no fold column, so it is not {design}. Add one, or drop --design.")
         read = _sorted(replace(read, fold=None, repeat=np.unique(rounds, return_inverse=True)[1]))

@@ -56,7 +56,9 @@ def score(
             scored.by_fold[metric.name] = with_sign(logged, defined, side.name)
     given = [metric for metric in scored.metrics.values() if forms and forms.gives(metric)]
     if forms and structure and given:
-        scored.rows = forms.rows(given, weight)
+        structure = structure.of_side(len(forms.read))
+        own_weight = weight if weight is None or len(weight) == len(forms.read) else np.resize(weight, len(forms.read))
+        scored.rows = forms.rows(given, own_weight)
         for name, made in fold_values(scored.rows, given, structure).items():
             _take_from_rows(scored, name, made, structure)
     return scored

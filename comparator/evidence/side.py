@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from comparator.evidence.design import Claim, SameSplits
+from comparator.evidence.examples import Examples
 from comparator.evidence.findings import Finding
 from comparator.evidence.fold_scores import FoldScores
 from comparator.evidence.guesses import Guess
@@ -59,6 +60,7 @@ class Evidence:
     side: Side
     logged: tuple[Logged, ...] = ()
     predictions: Predictions | None = None
+    examples: Examples | None = None
     numbers: Mapping[str, float] = field(default_factory=dict)  # single values, for floors and ceilings
     available: tuple[str, ...] = ()  # every metric in the source, wanted or not
     chosen: tuple[Metric, ...] = ()  # those that the user gave a helper, in their order
@@ -74,6 +76,7 @@ class Evidence:
     seed: str | None = None  # may or may not draw the splits
     dataset: str | None = None  # MLflow's digest, which also changes with the features
     parameters: Mapping[str, str] = field(default_factory=dict)  # as logged, secrets and all
+    tried: int = 1  # how many models it was chosen from, on these same rows
     passed_over: tuple[str, ...] = ()
     guesses: tuple[Guess, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -81,6 +84,12 @@ class Evidence:
     @property
     def name(self) -> str:
         return self.side.name
+
+    def rows_digest(self) -> int | None:
+        """Equal for sides that were scored on the same rows in the same folds."""
+        if self.examples:
+            return hash(self.examples.keys.tobytes())
+        return self.predictions.digest() if self.predictions else None
 
     def renamed(self, name: str) -> "Evidence":
         return replace(self, side=replace(self.side, name=name))

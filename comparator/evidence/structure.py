@@ -1,6 +1,6 @@
 """How rows depend on each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,7 +25,16 @@ class Structure:
         rows = len(sides[0]) // sides[0].repeats
         fold = next((side.fold for side in sides if side.folds > 1), None)
         group = next((side.group[:rows] for side in sides if side.group is not None), None)
-        return Structure(rows, sides[0].repeats, fold, _renumber(group))
+        return Structure(rows, max(side.repeats for side in sides), fold, _renumber(group))
+
+    @property
+    def has_seeds(self) -> bool:
+        """Whether the repeats are fresh models on one test set. Each side may then have its own number."""
+        return self.folds == 1 and self.repeats > 1
+
+    def of_side(self, length: int) -> "Structure":
+        """That of a side with this many predictions."""
+        return self if length == self.rows * self.repeats else replace(self, repeats=length // self.rows)
 
     @property
     def count(self) -> int:
@@ -88,12 +97,11 @@ class Structure:
     def by_unit(self, values: Array) -> Array:
         return values if self.group is None else np.bincount(self.group, values)
 
-    def where(self, chosen: Array) -> "tuple[Structure, Array]":
-        """The structure of the rows chosen from one repeat, and their places in all."""
-        rows = np.flatnonzero(np.tile(chosen, self.repeats))
-        fold = None if self.fold is None else self.fold[rows]
+    def where(self, chosen: Array) -> "Structure":
+        """That of the rows chosen from one repeat."""
+        fold = None if self.fold is None else self.fold[np.tile(chosen, self.repeats)]
         group = None if self.group is None else _renumber(self.group[chosen])
-        return Structure(int(chosen.sum()), self.repeats, fold, group), rows
+        return Structure(int(chosen.sum()), self.repeats, fold, group)
 
 
 def _renumber(labels: Array | None) -> Array | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from comparator.evidence.side import Evidence
 from comparator.metrics.catalogue import BY_TASK, KAPPA, LOSS
 from comparator.metrics.metric import Metric
-from comparator.metrics.names import built_in, find_among, measure_alike, stem
+from comparator.metrics.names import built_in, find_among, measure_alike, metric_named, stem
 from comparator.metrics.rows import TaskKind
 from comparator.options import Options
 
@@ -28,6 +28,9 @@ def wanted_metrics(sides: Sequence[Evidence], task: TaskKind | None, options: Op
         listed = find_among(ruled, metrics)
         metrics += [] if listed else [ruled]
         required.add((listed or ruled).name)
+    directed = {metric.name: metric for metric in options.ruled if metric.direction_stated}
+    # Only per-example scores can do without a direction, so here a bare name is refused.
+    metrics = [directed.get(each.name) or metric_named(each.name) if each.undirected else each for each in metrics]
     return [Wanted(metric, metric.name in required) for metric in metrics]
 
 

@@ -36,6 +36,7 @@ class Metric:
     standard_name: str = ""  # in the catalogue, whatever the spelling or sign; empty for any other metric
     sign: int = 1
     direction_stated: bool = False
+    undirected: bool = False  # only named so far: the evidence must say which way is better
     of_table: Callable[[Array], Array] | None = field(default=None, compare=False)  # from confusion counts alone
     has_influence: bool = True  # without it, the metric is resampled
     is_mean: bool = False  # of one term a row
@@ -44,7 +45,7 @@ class Metric:
     needs_by_task: Mapping[TaskKind, Form] = field(default_factory=dict, compare=False)
 
     def __str__(self) -> str:
-        return f"{self.name}:{'max' if self.higher_is_better else 'min'}"
+        return self.name if self.undirected else f"{self.name}:{'max' if self.higher_is_better else 'min'}"
 
     @property
     def is_loss(self) -> bool:

@@ -74,6 +74,13 @@ def split_direction(text: str) -> tuple[str, bool | None]:
     return (found[1], found[2].lower() == "max") if found else (text.strip(), None)
 
 
+def metric_or_name(text: str) -> Metric:
+    name, higher_is_better = split_direction(text)
+    return (
+        Metric(name, True, undirected=True) if higher_is_better is None and not is_metric(name) else metric_named(text)
+    )
+
+
 def metric_named(text: str) -> Metric:
     name, higher_is_better = split_direction(text)
     metric = built_in(name)

@@ -18,7 +18,12 @@ def inspection_page(found: Inspection) -> Page:
         passed.append([f"and {len(found.passed_over) - _MOST} more, which --format json lists"])
     facts = asdict(found.predictions) if found.predictions else {}
     rows = [[key, listing(fact, 30) if isinstance(fact, tuple) else str(fact)] for key, fact in facts.items() if fact]
-    grids = _scores(found), Grid("Predictions", ["", ""], rows, words=(0, 1)), Grid("Passed over", [""], passed)
+    grids = (
+        _scores(found),
+        _examples(found),
+        Grid("Predictions", ["", ""], rows, words=(0, 1)),
+        Grid("Passed over", [""], passed),
+    )
     return Page(
         status="FOUND",
         tone="equivalent",
@@ -28,6 +33,15 @@ def inspection_page(found: Inspection) -> Page:
         grids=[grid for grid in grids if grid.rows],
         findings=tuple(finding for finding in found.findings if finding.code != "passed-over"),
     )
+
+
+def _examples(found: Inspection) -> Grid:
+    each = found.examples
+    rows = [[name, f"{mean:.6g}", f"{each.unscored[name]:,}"] for name, mean in each.means.items()] if each else []
+    note = (
+        f"Groups: {each.groups or 'none'}. Seeds: {each.seeds}. Answers to each: up to {each.answers}." if each else ""
+    )
+    return Grid("Per-example scores", ["", "mean", "unscored"], rows, note=note)
 
 
 def _scores(found: Inspection) -> Grid:

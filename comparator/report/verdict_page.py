@@ -15,6 +15,8 @@ def verdict_page(verdict: Verdict) -> Page:
     grids = [
         _changes(verdict),
         _details(verdict),
+        _over_examples(verdict),
+        _over_seeds(verdict),
         _over_rows(verdict),
         *(_slices(verdict, name) for name in verdict.metrics),
         _parameters("Parameters that differ", verdict, one_sided=False),
@@ -81,7 +83,44 @@ def _changes(verdict: Verdict) -> Grid:
         for name, metric in verdict.metrics.items()
     ]
     header = ["", "baseline", "candidate", "change", f"{percent(verdict.confidence)} interval", "wins", "outcome"]
-    return Grid("The change", header, rows, words=(0, 6))
+    if any(metric.over_folds for metric in verdict.metrics.values()):
+        return Grid("The change", header, rows, words=(0, 6))
+    without_wins = [
+        [cell for title, cell in zip(header, row, strict=True) if title != "wins"] for row in (header, *rows)
+    ]
+    return Grid("The change", without_wins[0], without_wins[1:], words=(0, 5))
+
+
+def _over_examples(verdict: Verdict) -> Grid:
+    rows = [
+        [
+            name,
+            *(
+                f"{count:,}"
+                for count in (own.better, own.same, own.worse, own.baseline_unscored, own.candidate_unscored)
+            ),
+        ]
+        for name, metric in verdict.metrics.items()
+        if (own := metric.over_examples)
+    ]
+    header = ["", "better", "same", "worse", "baseline unscored", "candidate unscored"]
+    return Grid(f"How many {verdict.design.unit}s changed", header, rows)
+
+
+def _over_seeds(verdict: Verdict) -> Grid:
+    rows = [
+        [
+            name,
+            interval(metric.baseline, _places(metric) - 1),
+            interval(metric.candidate, _places(metric) - 1),
+            p_value(metric.p_values.welch_t),
+            p_value(metric.p_values.permutation),
+        ]
+        for name, metric in verdict.metrics.items()
+        if metric.evidence == "seeds"
+    ]
+    header = ["", "baseline", "candidate", "Welch's t", "permutation"]
+    return Grid("Over seeds: each model's interval, and two-sided p-values", header, rows)
 
 
 def _over_rows(verdict: Verdict) -> Grid:
@@ -96,8 +135,9 @@ def _over_rows(verdict: Verdict) -> Grid:
         for name, metric in verdict.metrics.items()
         if metric.evidence == "rows"
     ]
-    header = ["", "baseline", "candidate", "row permutation", "method"]
-    return Grid("Over rows: each model's interval, and the two-sided p-value", header, rows, words=(0, 4))
+    unit = verdict.design.unit
+    header = ["", "baseline", "candidate", "row permutation" if unit == "row" else "permutation", "method"]
+    return Grid(f"Over {unit}s: each model's interval, and the two-sided p-value", header, rows, words=(0, 4))
 
 
 def _slices(verdict: Verdict, name: str) -> Grid:
@@ -114,7 +154,7 @@ def _slices(verdict: Verdict, name: str) -> Grid:
         for part in verdict.slices
         if part.metric == name
     ]
-    header = ["", "rows", "baseline", "change", "interval", "outcome"]
+    header = ["", f"{verdict.design.unit}s", "baseline", "change", "interval", "outcome"]
     note = f"The {len(rows)} intervals hold together at {percent(verdict.confidence)}."
     return Grid(f"Slices of {name}", header, rows, (0, 5), note, brief=name == verdict.primary_metric)
 

@@ -6,6 +6,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
+from comparator.report.one_set_plots import one_set_plots
 from comparator.report.page import Plot, p_value, percent
 from comparator.report.task_plots import task_plots
 from comparator.results.comparison import Chance, Comparison, OverFolds
@@ -22,6 +23,7 @@ def verdict_plots(verdict: Verdict) -> list[Plot]:
     if folded:
         caption = f"A line a fold, solid where the candidate wins. Bars: each model's {level} interval."
         plots.append(Plot("folds", caption, to_png(_folds(folded))))
+    plots += one_set_plots(verdict)
     if verdict.primary.chance and verdict.primary.difference.value is not None:
         caption = f"Changes that swapping the models at random would give ({verdict.primary.chance.method})."
         plots.append(Plot("permutation", caption, to_png(_chance(verdict, verdict.primary.chance))))
@@ -97,6 +99,8 @@ def _chance(verdict: Verdict, chance: Chance) -> Figure:
     )
     by_rows = metric.evidence == "rows"
     p = metric.p_values.row_permutation if by_rows else metric.p_values.permutation
-    heading(axes, f"Permutation test over {metric.evidence}: p = {p_value(p)}")
+    heading(
+        axes, f"Permutation test over {f'{verdict.design.unit}s' if by_rows else metric.evidence}: p = {p_value(p)}"
+    )
     axes.set_xlabel(f"change in {plain(verdict.primary_metric)}", size=8.5)
     return figure

@@ -13,12 +13,13 @@ _BINS = 41
 
 @dataclass(frozen=True)
 class PValues:
-    """Two-sided. The first three are over folds."""
+    """Two-sided. The first three are over folds; with seeds alone, `permutation` and `welch_t` are over those."""
 
     wilcoxon: float | None = None
     permutation: float | None = None
     corrected_t: float | None = None
     row_permutation: float | None = None
+    welch_t: float | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,25 @@ class OverFolds:
 
 
 @dataclass(frozen=True)
+class OverSeeds:
+    """Each seed's score on the one test set. They are not pairs."""
+
+    baseline_scores: tuple[float, ...]
+    candidate_scores: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class OverExamples:
+    """On how many examples the candidate did better or worse, and how many lack a score for some answer."""
+
+    better: int
+    same: int
+    worse: int
+    baseline_unscored: int
+    candidate_unscored: int
+
+
+@dataclass(frozen=True)
 class Comparison:
     """One metric. The difference is candidate minus baseline, in the metric's units."""
 
@@ -68,7 +88,9 @@ class Comparison:
     detectable: float | None  # the smallest true gain that this evidence would show four times in five
     unseen: float | None = None  # what errors too rare to show in these rows could cost; `not_worse` allows for it
     more_rows: int | None = None  # how many more would settle an inconclusive outcome, were the change to hold
-    more_folds: int | None = None
+    more_folds: int | None = None  # or seeds, on each side
+    over_seeds: OverSeeds | None = None
+    over_examples: OverExamples | None = None
 
     @property
     def gain(self) -> float:

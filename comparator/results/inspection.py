@@ -22,6 +22,16 @@ class RowsFound:
 
 
 @dataclass(frozen=True)
+class ExamplesFound:
+    examples: int
+    groups: int | None
+    seeds: int
+    answers: int  # the most to one example
+    means: dict[str, float]
+    unscored: dict[str, int]
+
+
+@dataclass(frozen=True)
 class Inspection:
     source: Side
     task: TaskRead | None
@@ -32,6 +42,7 @@ class Inspection:
     folds: dict[str, tuple[str, ...]]  # each score's repeat and fold
     scores: dict[str, tuple[float, ...]]
     predictions: RowsFound | None
+    examples: ExamplesFound | None
     available: tuple[str, ...]
     passed_over: tuple[str, ...]
     findings: tuple[Finding, ...]

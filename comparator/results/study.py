@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from comparator.evidence.design import Basis, Design, Kind
+from comparator.evidence.examples import Unit
 from comparator.evidence.pairing import Pairing, Pairs
 from comparator.evidence.task import Task
 from comparator.metrics.rows import TaskKind
@@ -39,11 +40,13 @@ class Study:
     basis: Basis
     pairing: Pairing
     weighted: bool
+    unit: Unit = "row"
+    seeds: tuple[int, int] | None = None  # the baseline's and the candidate's, on one test set
 
     @staticmethod
     def of(pairs: Pairs, evidence: EvidenceKind) -> "Study":
         design = pairs.design if evidence == "rows" else pairs.design_of_scores
-        rows = pairs.rows.structure if pairs.rows else None
+        rows = pairs.structure
         return Study(
             evidence=evidence,
             kind=design.kind,
@@ -55,6 +58,8 @@ class Study:
             basis=pairs.basis,
             pairing=pairs.pairing,
             weighted=pairs.weighted,
+            unit=pairs.examples.joined.sides[0].unit if pairs.examples else "row",
+            seeds=_seeds(pairs),
         )
 
     @property
@@ -64,7 +69,24 @@ class Study:
 
     def __str__(self) -> str:
         scores = Design(self.kind, self.folds, self.repeats, self.test_fraction).in_words()
-        if self.evidence == "folds" or not self.rows:
+        if self.seeds:
+            old, new = self.seeds
+            scores = f"{counted(old, 'seed')} each" if old == new else f"{old} and {new} seeds"
+        if self.evidence != "rows" or not self.rows:
             return f"{scores} of weighted rows" if self.weighted else scores
         groups = f" of {counted(self.groups, 'group')}" if self.groups else ""
-        return f"{counted(self.rows, 'weighted row' if self.weighted else 'row')}{groups} in {scores}"
+        rows = counted(self.rows, f"weighted {self.unit}" if self.weighted else self.unit) + groups
+        return f"{rows}, with {scores}" if self.seeds else f"{rows} in {scores}" if self.unit == "row" else rows
+
+
+def _seeds(pairs: Pairs) -> tuple[int, int] | None:
+    structure = pairs.structure
+    if pairs.examples:
+        old, new = (side.seeds for side in (pairs.examples.joined.sides[0], pairs.examples.joined.sides[-1]))
+    elif pairs.design.paired:
+        return None
+    elif pairs.rows and structure:
+        old, new = (len(side) // structure.rows for side in (pairs.rows.baseline, pairs.rows.candidate))
+    else:
+        old, new = map(len, next(iter(pairs.scores.values())))
+    return (old, new) if max(old, new) > 1 else None

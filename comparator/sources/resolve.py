@@ -12,9 +12,9 @@ from comparator.errors import InputError
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options, Role
 from comparator.sources.addresses import RunAddress, find_file, find_run
-from comparator.sources.mlflow import registry
-from comparator.sources.mlflow.linked import read_version
-from comparator.sources.mlflow.reader import in_run, is_search_run, read_run, read_siblings, side_of, with_run_facts
+from comparator.sources.mlflow.linked import read_model
+from comparator.sources.mlflow.models import find_model
+from comparator.sources.mlflow.reader import is_search_run, read_run, read_siblings, side_of, with_run_facts
 from comparator.sources.mlflow.runs import Runs, check_usable
 from comparator.sources.records import Recorded
 from comparator.sources.tables.layouts import Parameters, load_table, parts_of, read_table
@@ -59,13 +59,14 @@ class Resolver:
         if not text:
             raise InputError(f"The {role} is empty. Give a run ID, a run name, a model version or a file.")
         if file := find_file(text):
-            side = Side(file.pick or file.path.resolve().stem or text, text)
-            return _in_table(load_table(file.path, str(file.path), options), side, file.pick, options, {}, every_model)
+            table = load_table(file.path, str(file.path), options)
+            side = Side(file.pick or table.metadata.get("name") or file.path.resolve().stem or text, text)
+            return _in_table(table, side, file.pick, options, {}, every_model)
         if text.startswith(SEARCH):
             condition = text.removeprefix(SEARCH).strip()
             return [Found(name, partial(read_siblings, condition, Side(condition, text), self.runs, options))]
-        if text.startswith(registry.PREFIX):
-            return [Found(name, partial(self._read_version, text, options))]
+        if model := find_model(text, self.runs):
+            return [Found(model.side.name, partial(read_model, model, self.runs, options))]
         return self.in_run(find_run(text, self.runs), options, every_model)
 
     def in_run(self, address: RunAddress, options: Options, every_model: bool) -> list[Found]:
@@ -90,16 +91,6 @@ class Resolver:
         from comparator.sources.mlflow.holdout import Holdout  # imports pandas, which most runs do not need
 
         return replace(self, holdout=Holdout(sources, self.runs, self.options))
-
-    def _read_version(self, text: str, options: Options) -> Evidence:
-        version = registry.resolve(registry.ModelRef.parse(text), self.runs.store)
-        side = registry.version_side(version)
-        run = registry.run_of(version, self.runs)
-        if run is None:
-            raise InputError(
-                f"{side.name} is linked to no run, so it has no folds. Give its run's ID, or score it with --data."
-            )
-        return read_version(version, run, in_run(side, run), self.runs, options)
 
 
 def _as_table(source: object, name: str) -> Table:

@@ -1,22 +1,35 @@
 """Read the sides of a comparison, or the competitors of a ranking, and tell them apart."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
+from comparator import names
 from comparator.errors import InputError
+from comparator.evidence.findings import finding
 from comparator.evidence.side import Evidence
 from comparator.options import Options, Role
 from comparator.progress import progress
 from comparator.results.ranking import Skipped
-from comparator.sources.addresses import RunAddress, find_file
+from comparator.sources.addresses import RunAddress, find_file, find_run
 from comparator.sources.fold_names import squash
+from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.experiment import competitors_in, histories_needed
-from comparator.sources.resolve import Found, Resolver, Source
+from comparator.sources.mlflow.family import is_pruned, trials_of, tried_beside
+from comparator.sources.mlflow.reader import is_search_run
+from comparator.sources.mlflow.runs import last_steps
+from comparator.sources.resolve import SEARCH, Found, Resolver, Source
 from comparator.store import WORKERS
-from comparator.text import listing, without_credentials
+from comparator.text import counted, listing, without_credentials
+
+if TYPE_CHECKING:
+    from mlflow.entities import Run
 
 MAX_RUNS = 10_000
 
@@ -26,6 +39,21 @@ def read_sides(sources: Mapping[Role, Source], resolver: Resolver) -> list[Evide
     if not resolver.options.data:
         check_columns(sides, resolver.options)
     return _told_apart(*sides) if len(sides) == 2 else sides
+
+
+def with_trials(sides: list[Evidence], resolver: Resolver) -> list[Evidence]:
+    """Say how many trials the candidate was chosen from, unless it is judged on new rows."""
+    *baseline, candidate = sides
+    run_id, runs = candidate.side.run_id, resolver.runs
+    run = runs.store.get_run(run_id) if run_id and candidate.tried == 1 and not resolver.options.data else None
+    tried = len(tried_beside(run, runs) - {side.side.run_id for side in baseline}) if run else 0
+    if tried < 2:
+        return sides
+    message = f"{candidate.name} comes from a study that tried {tried:,} models on these same rows, which flatters it."
+    return [
+        *baseline,
+        replace(candidate, tried=tried, findings=(*candidate.findings, finding("best-of-search", message))),
+    ]
 
 
 def _told_apart(baseline: Evidence, candidate: Evidence) -> list[Evidence]:
@@ -55,10 +83,29 @@ def identity(evidence: Evidence) -> object:
 
 def in_experiment(name: str, condition: str, resolver: Resolver) -> list[Found]:
     competitors = competitors_in(name, condition, resolver.runs)
-    _check_count(len(competitors))
+    return _competing(competitors, resolver)
+
+
+def _competing(everyone: list[Run], resolver: Resolver) -> list[Found]:
+    _check_count(len(everyone))
+    competitors, pruned = [run for run in everyone if not is_pruned(run)], list(filter(is_pruned, everyone))
     options = resolver.options.for_side("candidate")
     resolver.runs.prefetch([(run, key) for run in competitors for key in histories_needed(run, options)])
-    return [found for run in competitors for found in resolver.in_run(RunAddress(run, None, None), options, False)]
+    found = [each for run in competitors for each in resolver.in_run(RunAddress(run, None, None), options, False)]
+    stopped = InputError("They were stopped early, so their scores are incomplete.")
+    return [*found, Found(counted(len(pruned), "pruned trial"), partial(_raise, stopped))] if pruned else found
+
+
+def _trials(source: Source, alone: bool, resolver: Resolver) -> list[Run]:
+    """A study's parent run stands for its trials, unless it is one of several sources and has evidence of its own."""
+    text = source.strip() if isinstance(source, str) else ""
+    if not text or find_file(text) or text.startswith((SEARCH, registry.PREFIX)):
+        return []
+    run, artifact, pick = find_run(text, resolver.runs)
+    has_its_own = names.FORMAT_TAG in run.data.tags or any(last_steps(run).values())
+    return (
+        [] if artifact or pick or is_search_run(run) or (has_its_own and not alone) else trials_of(run, resolver.runs)
+    )
 
 
 def in_sources(sources: Mapping[str, Source] | Sequence[Source], resolver: Resolver) -> list[Found]:
@@ -69,7 +116,12 @@ def in_sources(sources: Mapping[str, Source] | Sequence[Source], resolver: Resol
     for number, source in enumerate(sources, 1):
         name = without_credentials(os.fspath(source)) if isinstance(source, str | os.PathLike) else f"table {number}"
         try:
-            found += resolver.resolve(source, "candidate", name, every_model=True)
+            trials = _trials(source, len(sources) == 1, resolver)
+            found += (
+                _competing(trials, resolver)
+                if trials
+                else resolver.resolve(source, "candidate", name, every_model=True)
+            )
         except InputError as error:
             found.append(Found(name, partial(_raise, error)))
     _check_count(len(found))

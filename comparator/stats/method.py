@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from comparator.arrays import Array
 from comparator.metrics.metric import Metric
 from comparator.options import Options, Role
 from comparator.stats.exact import Permutation
 from comparator.stats.spread import Estimate, Outcome, Spread
 
-EvidenceKind = Literal["folds", "rows"]
+EvidenceKind = Literal["folds", "rows", "seeds"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class More:
     """How much more would settle an inconclusive outcome, were the change to hold. None where no amount would."""
 
     rows: int | None = None
-    folds: int | None = None
+    folds: int | None = None  # or seeds, on each side
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,7 @@ class Method(ABC):
     def confirmed(self) -> bool:
         """Whether a change whose interval clears the margin also passes any test that the method asks for."""
         return True
+
+    def by_seed(self) -> tuple[Array, Array] | None:
+        """The baseline's and the candidate's score from each of their seeds, where there are several."""
+        return None

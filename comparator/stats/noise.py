@@ -1,5 +1,6 @@
 """How far a metric pooled over predictions would move with new rows and new training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -30,9 +31,21 @@ class Noise:
         `between` is the variance that the folds of one repeat suggest: what exceeds `single` is training noise.
         """
         if structure.folds == 1:
-            return Noise(pooled, freedom, between / structure.repeats, max(structure.repeats - 1, 1))
+            # Seeds and rows are crossed. Part of the seeds' spread is luck on single rows, which `pooled` has already.
+            seeds = structure.repeats
+            on_single_rows = (single - pooled) * seeds / max(seeds - 1, 1)
+            return Noise(pooled, freedom, max(between - on_single_rows, 0.0) / seeds, max(seeds - 1, 1))
         excess = max(between - single, 0.0) / structure.fresh_repeats
         return Noise(pooled, freedom, excess, structure.fresh_repeats * (structure.folds - 1))
+
+    def with_seeds(self, sides: Sequence[tuple["Noise", int]]) -> "Noise":
+        """Add each side's training noise, given with its count of seeds. A lone seed is taken to vary as others do."""
+        seeded = [(noise, seeds) for noise, seeds in sides if seeds > 1]
+        parts = [noise.training * (1 + seeds * (len(sides) - len(seeded))) for noise, seeds in seeded]
+        if not (total := sum(parts)):
+            return self
+        inverse = sum((part / total) ** 2 / (seeds - 1) for part, (_, seeds) in zip(parts, seeded, strict=True))
+        return replace(self, training=total, training_freedom=1 / inverse)
 
     def spread(self, value: float) -> Spread:
         total = self.rows + self.training
@@ -59,17 +72,22 @@ class Influences:
 
     @staticmethod
     def of(rows: Rows, metric: Metric, structure: Structure) -> "Influences":
-        values, influence = zip(*(metric.measure(rows.take(part)) for part in structure.each_repeat), strict=True)
+        parts = structure.of_side(len(rows)).each_repeat
+        values, influence = zip(*(metric.measure(rows.take(part)) for part in parts), strict=True)
         return Influences(np.array(values), influence[0][None] if len(values) == 1 else np.array(influence))
 
     @property
     def value(self) -> float:
         return float(self.by_repeat.mean()) + 0.0  # never -0.0
 
+    def averaged(self) -> "Influences":
+        return Influences(self.by_repeat.mean(keepdims=True), self.by_row.mean(0, keepdims=True))
+
     def minus(self, other: "Influences") -> "Influences":
         return Influences(self.by_repeat - other.by_repeat, self.by_row - other.by_row)
 
     def noise(self, structure: Structure) -> Noise:
+        structure = structure.of_side(self.by_row.size)
         units, influence, repeated = structure.units, self.by_row, structure.repeats > 1
         if units < 2:
             return Noise(0.0, 1.0)

@@ -12,6 +12,7 @@ from comparator.metrics.rows import Rows
 from comparator.options import Options
 from comparator.stats.exact import Permutation, sampled_p
 from comparator.stats.noise import Noise, Quantity
+from comparator.stats.swaps import equally_long
 
 _MOST_UNDEFINED = 0.05  # of the draws
 
@@ -34,29 +35,35 @@ class Resampler:
         return [side.with_predicted("ranking", np.searchsorted(np.sort(side.ranking), side.ranking)) for side in sides]
 
     def _by_repeat(self, rows: Rows, chosen: Array | slice = slice(None)) -> Array:
-        return np.array([self.metric.value(rows.take(part).take(chosen)) for part in self.structure.each_repeat])
+        parts = self.structure.of_side(len(rows)).each_repeat
+        return np.array([self.metric.value(rows.take(part).take(chosen)) for part in parts])
 
     @cached_property
     def noises(self) -> dict[Quantity, Noise]:
         """From a bootstrap of the independent units."""
         structure, rng = self.structure, np.random.default_rng(self.options.seed)
-        drawn = np.empty((2, self.draws, structure.repeats))
+        drawn = [np.empty((self.draws, len(side) // structure.rows)) for side in self._sides]
         for draw in self.options.progress(range(self.draws), "Resampling"):
             times = np.bincount(rng.integers(structure.units, size=structure.units), minlength=structure.units)
             chosen = np.repeat(np.arange(structure.rows), structure.by_row(times))
-            drawn[:, draw] = [self._by_repeat(side, chosen) for side in self._sides]
-        defined = np.isfinite(drawn).all(axis=(0, 2))  # a draw may hold none of a rare class
-        before, after = drawn[:, defined] if defined.mean() > 1 - _MOST_UNDEFINED else drawn
+            for own, side in zip(drawn, self._sides, strict=True):
+                own[draw] = self._by_repeat(side, chosen)
+        defined = np.isfinite(np.hstack(drawn)).all(1)  # a draw may hold none of a rare class
+        before, after = (own[defined] if defined.mean() > 1 - _MOST_UNDEFINED else own for own in drawn)
+        old, new = map(self._by_fold, self._sides)
+        if structure.has_seeds:
+            change = self._noise(after.mean(1, keepdims=True) - before.mean(1, keepdims=True), np.empty(0))
+        else:
+            change = self._noise(after - before, new - old)
+        return {"baseline": self._noise(before, old), "candidate": self._noise(after, new), "change": change}
+
+    def _by_fold(self, side: Rows) -> Array:
+        structure = self.structure.of_side(len(side))
         folds = structure.each_fold() if structure.count > 1 else []
-        old, new = (np.array([self.metric.value(side.take(fold)) for fold in folds]) for side in self._sides)
-        return {
-            "baseline": self._noise(before, old),
-            "candidate": self._noise(after, new),
-            "change": self._noise(after - before, new - old),
-        }
+        return np.array([self.metric.value(side.take(fold)) for fold in folds])
 
     def _noise(self, drawn: Array, fold_scores: Array) -> Noise:
-        structure = self.structure
+        structure = self.structure.of_side(drawn.shape[1] * self.structure.rows)
         freedom = max(structure.units - 1, 1)
         scale = structure.units / freedom
         between = float(fold_scores.var(ddof=1)) / structure.folds if len(fold_scores) else 0.0
@@ -71,7 +78,7 @@ class Resampler:
         return Permutation(sampled_p(null, reach), "sampled", null)
 
     def _change(self, swapped_units: Array) -> float:
-        form, (baseline, candidate) = self.metric.needs, self._sides
+        form, (baseline, candidate) = self.metric.needs, equally_long(*self._sides)
         old, new = baseline.predicted(form), candidate.predicted(form)
         swapped = np.tile(self.structure.by_row(swapped_units), self.structure.repeats)
         if old.ndim > 1:

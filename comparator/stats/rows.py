@@ -30,6 +30,15 @@ class RowMethod(Method):
     candidate: Rows
     structure: Structure
 
+    def where(self, chosen: Array) -> "RowMethod":
+        """On the rows chosen from one repeat."""
+        baseline, candidate = (side.take(np.resize(chosen, len(side))) for side in (self.baseline, self.candidate))
+        return RowMethod(self.metric, self.options, baseline, candidate, self.structure.where(chosen))
+
+    def by_seed(self) -> tuple[Array, Array] | None:
+        scores = self._influences["baseline"].by_repeat, self._influences["candidate"].by_repeat
+        return scores if self.structure.has_seeds and np.isfinite(np.concatenate(scores)).all() else None
+
     def summary(self, side: Role) -> Spread:
         return replace(self._spread(side), bounds=self.metric.bounds)
 
@@ -64,7 +73,7 @@ class RowMethod(Method):
         structure = self.structure
         if not self.change().varies:
             return More()
-        rows, repeats = self._times_needed("rows"), self._times_needed("repeats") if structure.folds > 1 else None
+        rows, repeats = self._times_needed("rows"), self._times_needed("repeats") if structure.count > 1 else None
         return More(
             rows=ceil((rows - 1) * structure.rows) if rows else None,
             folds=ceil((repeats - 1) * structure.repeats) * structure.folds if repeats else None,
@@ -83,12 +92,13 @@ class RowMethod(Method):
         before = Influences.of(self.baseline, self.metric, self.structure)
         lone_side = self.candidate is self.baseline
         after = before if lone_side else Influences.of(self.candidate, self.metric, self.structure)
-        change = (after if self._differing_units else before).minus(before)  # else any difference is rounding
+        old, new = (before.averaged(), after.averaged()) if self.structure.has_seeds else (before, after)
+        change = (new if self._differing_units else old).minus(old)  # else any difference is rounding
         return {"baseline": before, "candidate": after, "change": change}
 
     @cached_property
     def _differing_units(self) -> int:
-        rows = swaps.differing(self.baseline, self.candidate, self.metric)
+        rows = swaps.differing(*swaps.equally_long(self.baseline, self.candidate), self.metric)
         return int(np.count_nonzero(self.structure.by_unit(rows.reshape(self.structure.repeats, -1).max(0))))
 
     @cached_property
@@ -113,6 +123,9 @@ class RowMethod(Method):
         if of not in self._noises:
             known = self.metric.has_influence
             noise = self._influences[of].noise(self.structure) if known else self._resampler.noises[of]
+            if of == "change" and self.structure.has_seeds and self._differing_units:
+                sides = (self._noise("baseline"), self.baseline), (self._noise("candidate"), self.candidate)
+                noise = noise.with_seeds([(own, len(rows) // self.structure.rows) for own, rows in sides])
             self._noises[of] = replace(noise, rows=noise.rows * self._allowance)
         return self._noises[of]
 
@@ -126,6 +139,8 @@ class RowMethod(Method):
         if spread.error <= 1e-14 * max(abs(value), 1e-30):
             return Spread(value, method="rule of three", rare_error=self._rare_error)
         unit = "rows" if structure.group is None else "groups"
+        if structure.has_seeds:
+            return replace(spread, method=f"{unit} and seeds")
         return replace(spread, method=f"{unit} plus excess between folds" if structure.count > 1 else f"paired {unit}")
 
     @cached_property

@@ -1,10 +1,10 @@
 """A value with its uncertainty, from which any interval is derived; and the outcome that an interval supports."""
 
 from dataclasses import dataclass
-from math import hypot, inf, log
+from math import hypot, inf, isfinite, log
 from typing import Literal
 
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from comparator.arrays import Floats
 
@@ -36,6 +36,9 @@ class Spread:
     rare_error: float = 0.0  # what one badly wrong row costs, where the interval must allow for unseen ones
     least_p: float = 0.0  # the evidence can reject nothing at a smaller alpha
     bounds: tuple[float, float] = (-inf, inf)
+    centre: float | None = None  # of the interval, where that is not the value
+    skew: float = 0.0  # of the value; the interval reaches further on that side
+    extremes: tuple["Spread", ...] = ()  # what it would be if the missing values were at their worst, or best
 
     @staticmethod
     def of_mean(values: Floats, overlap: float = 0.0, method: str = "t") -> "Spread":
@@ -58,7 +61,13 @@ class Spread:
             return Estimate(self.value, None, None, self.method)
         half = self.half_width(alpha)
         low, high = self.bounds if self.bounds[0] <= self.value <= self.bounds[1] else (-inf, inf)  # as in percent
-        return Estimate(self.value, max(self.value - half, low), min(self.value + half, high), self.method)
+        centre = self.value if self.centre is None else self.centre
+        lean = self.skew * self.error * (2 * float(ndtri(alpha / 2)) ** 2 + 1) / 6  # Johnson's correction
+        ends = [self.value, max(centre - half + min(lean, 0), low), min(centre + half + max(lean, 0), high)]
+        ends += [end for each in self.extremes for end in each.estimate(alpha).gain(True)]
+        if not all(map(isfinite, ends)):
+            return Estimate(self.value, None, None, self.method)
+        return Estimate(self.value, min(ends), max(ends), self.method + ", and unscored examples" * bool(self.extremes))
 
     def p_value(self) -> float:
         return max(2 * float(stdtr(self.freedom, -abs(self.value or 0.0) / self.error)), 1e-300)

@@ -27,6 +27,15 @@ def differing(baseline: Rows, candidate: Rows, metric: Metric) -> Array:
     return np.asarray(apart if baseline.weights is None else apart & (baseline.weight > 0))
 
 
+def equally_long(baseline: Rows, candidate: Rows) -> tuple[Rows, Rows]:
+    """The side with fewer seeds goes through them again."""
+    length = max(len(baseline), len(candidate))
+    first, second = (
+        side if len(side) == length else side.take(np.arange(length) % len(side)) for side in (baseline, candidate)
+    )
+    return first, second
+
+
 def with_truth_upended(rows: Rows) -> Rows:
     """Each row with the truth of the one that lies opposite it."""
     truth = rows.target if len(rows.target) else _nameless_places(rows)[rows.truth]

@@ -17,13 +17,10 @@ from comparator.metrics.catalogue import BY_TASK, KAPPA
 from comparator.metrics.names import stem
 from comparator.options import Options
 from comparator.sources.records import recorded_claim, task_record
-from comparator.sources.tables import columns
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.roles import STANDARD_NAMES
-from comparator.sources.tables.table import Table
 from comparator.store import Store
-from comparator.text import listing
-from comparator.tracking.artifact import as_parquet, check_no_predictions, log_parquet
+from comparator.tracking.artifact import as_parquet, as_table, check_no_predictions, log_parquet
 from comparator.tracking.run import training_run
 
 
@@ -50,7 +47,7 @@ def log_predictions(
     options = Options.of({"task": task, "positive": positive, "slices": slices, "design": design})
     if labels is not None:
         options = replace(options, labels=Scale.stated(labels).labels)
-    table = _as_table(predictions, options.slices)
+    table = as_table(predictions, "the predictions", ["y_true", *options.slices])
 
     if table.spelt("group") and "group" not in options.slices:  # given to us under that name, so no guess
         options = replace(options, columns={"group": ("group",)})
@@ -67,18 +64,6 @@ def log_predictions(
     tags |= {names.LOSS_TAG: stem(loss)} if loss else {}
     tags |= {names.DESIGN_TAG: design} if design else {}
     log_parquet(as_parquet(kept, options.slices, scale, claim, None), tags, run, store)
-
-
-def _as_table(predictions: pd.DataFrame | Mapping[str, Any], slices: Sequence[str]) -> Table:
-    if not isinstance(predictions, pd.DataFrame):
-        given = {name: columns.as_series(values, name) for name, values in predictions.items()}
-        if len(set(map(len, given.values()))) > 1:
-            raise InputError("The columns of the predictions differ in length. Give each one value a row.")
-        predictions = pd.DataFrame(given)
-    table = Table.of(predictions, "the predictions")
-    if missing := [name for name in ("y_true", *slices) if not table.spelt(name)]:
-        raise InputError(f"The predictions have no column '{missing[0]}', only {listing(table.columns)}. Add it.")
-    return table
 
 
 def _stated(evidence: Evidence, options: Options) -> tuple[TaskClaim, Scale | None]:

@@ -5,6 +5,7 @@ import platform
 import sys
 from collections.abc import Iterable
 from contextlib import chdir
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,13 +13,13 @@ from tempfile import TemporaryDirectory
 import click
 from mlflow import MlflowClient
 
-from experiments.benchmark import calls, commands
+from experiments.benchmark import calls, commands, evaluations
 from experiments.benchmark.timing import Case, run
 from experiments.docs import DOCS, fill, markdown_table
 from experiments.server import mlflow_server
 
 PAGE = DOCS / "performance.md"
-PARTS = ("statistics", "files", "sqlite", "http")
+PARTS = ("statistics", "files", "sqlite", "http", "traces")
 
 
 def report(part: str, *cases: Iterable[Case]) -> None:
@@ -42,6 +43,14 @@ def main(parts: tuple[str, ...]) -> None:
             report("statistics", calls.cases())
         if "files" in parts:
             report("files", commands.file_cases())
+        if "traces" in parts:
+            traced = f"sqlite:///{folder}/traces.db"
+            pairs = evaluations.fill(traced)
+            with mlflow_server(Path(folder), traced) as server:
+                over_http = (
+                    replace(case, name=f"{case.name}, over HTTP") for case in evaluations.cases(server, *pairs, 2)
+                )
+                report("traces", evaluations.cases(traced, *pairs, 5), over_http)
         if {"sqlite", "http"}.isdisjoint(parts):
             return
         database = f"sqlite:///{folder}/mlflow.db"

@@ -27,6 +27,8 @@ def write_docs() -> None:
         "gain": _gain,
         "tasks": _tasks,
         "task-gains": _task_gains,
+        "one-set": _one_set,
+        "one-set-gains": _one_set_gains,
         "margin": _margin,
         "sweep": _sweep,
     }
@@ -87,6 +89,26 @@ def _task_gains(table: pd.DataFrame) -> str:
     return markdown_table(
         ["World", *means], [[world, *(f"{100 * x:.0f}" for x in row)] for world, row in means.iterrows()]
     )
+
+
+def _one_set(table: pd.DataFrame) -> str:
+    rows = []
+    for (world, evidence), part in table.groupby(["world", "metric"], sort=False):
+        peers = (
+            f"{rule}: {100 * rate:.1f}"
+            for rule, rate in zip(part["rule"], part["rate"], strict=True)
+            if rule != RULES[0]
+        )
+        rows.append([world, evidence, part["trials"].iloc[0], _with_bounds(part[part["rule"] == RULES[0]]), *peers])
+    return markdown_table(["World", "Evidence", "Trials", RULES[0], "Beside it"], rows)
+
+
+def _one_set_gains(table: pd.DataFrame) -> str:
+    rows = []
+    for (world, evidence), part in table.groupby(["world", "metric"], sort=False):
+        rates = {rule: f"{100 * rate:.0f}" for rule, rate in zip(part["rule"], part["rate"], strict=True)}
+        rows.append([world, evidence, rates.pop(RULES[0]), *(f"{rule}: {rate}" for rule, rate in rates.items())])
+    return markdown_table(["World", "Evidence", RULES[0], "Beside it"], rows)
 
 
 def _margin(table: pd.DataFrame) -> str:

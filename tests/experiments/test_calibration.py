@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from experiments.calibration import margins, publish, rules, simulate, study, sweeps, tasks
+from experiments.calibration import margins, one_set, publish, rules, simulate, study, sweeps, tasks
 from experiments.calibration.worlds import World
 
 
@@ -26,6 +26,12 @@ def test_predictions_find_more_real_gains_than_the_corrected_t_test():
 @pytest.mark.parametrize("target", ["amounts", "5 classes"])
 def test_equal_recipes_of_other_tasks_are_seldom_promoted(target):
     assert rates("tasks", tasks.TaskWorld(World("features", "linear", 300), target, True), 40)["comparator"] <= 0.05
+
+
+@pytest.mark.slow  # MLflow 2 has no rule to run beside ours
+def test_skewed_scores_fool_mlflows_rule_and_not_ours():
+    found = rates("one-set", one_set.Scores("+1 or -3", 500), 60)
+    assert found["comparator"] <= 0.05 < 0.25 < found["MLflow"]
 
 
 def test_a_candidate_at_the_margin_seldom_passes():

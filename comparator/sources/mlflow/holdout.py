@@ -17,7 +17,8 @@ from comparator.evidence.side import Evidence, Side
 from comparator.metrics.catalogue import KAPPA
 from comparator.options import Options
 from comparator.sources.fold_names import squash
-from comparator.sources.mlflow import registry
+from comparator.sources.mlflow.evaluations import model_source
+from comparator.sources.mlflow.models import find_model
 from comparator.sources.mlflow.overlap import check_overlap
 from comparator.sources.mlflow.reader import in_run, recorded_in
 from comparator.sources.mlflow.runs import Runs, why_unusable
@@ -82,21 +83,25 @@ class Holdout:
         return self._given("id", options) or guessed
 
     def _run(self, sources: Sequence[object], options: Options) -> dict[object, _Model]:
-        if not all(isinstance(source, str) and source.startswith(registry.PREFIX) for source in sources):
+        found = {source: find_model(source, self.runs) for source in sources if isinstance(source, str)}
+        models = {source: model for source, model in found.items() if model}
+        if len(models) < len(set(map(str, sources))):
+            evaluated = (model_source(run) for text in found.keys() - models.keys() if (run := self.runs.find(text)))
             raise InputError(
-                "--data scores registered models. Give both as models:/NAME/VERSION or models:/NAME@ALIAS."
+                "--data scores models. Give each as models:/NAME/VERSION, models:/NAME@ALIAS, models:/m-ID or "
+                f"runs:/ID/model.{''.join(f' For a run here, that is {source}.' for source in evaluated)}"
             )
         roles = [self.target, self.id, self._given("group", options), self._given("weight", options)]
         roles += [name for name in self._like_ids() if guessed_role(name) == "group"]
-        store, found, folders = self.runs.store, {}, {}
         with ExitStack() as downloads:
-            for source in sources:
-                version = registry.resolve(registry.ModelRef.parse(str(source)), store)
-                side, run = registry.version_side(version), registry.run_of(version, self.runs)
-                folders[side.name] = downloads.enter_context(registry.downloaded(version, run, self.runs))
-                found[source] = side, run
+            folders = [
+                (each.side.name, downloads.enter_context(each.downloaded(self.runs))) for each in models.values()
+            ]
             served = serve(folders, self.file, list(dict.fromkeys(filter(None, roles))), options)
-        return {source: _Model(side, run, served[side.name]) for source, (side, run) in found.items()}
+        return {
+            source: _Model(model.side, model.run, outputs)
+            for (source, model), outputs in zip(models.items(), served, strict=True)
+        }
 
     def evidence(self, source: object, options: Options) -> Evidence:
         model = self._models[source]
@@ -106,7 +111,7 @@ class Holdout:
         evidence = read_predictions(table, model.side, None, replace(options, columns=roles))
         held = {role: table.columns[column] for role, column in evidence.side.keys.items()}
         identified = {role: held[role] for role in (["id", "group"] if self.id else ["group"]) if role in held}
-        side = replace(model.side, layout=f"version {model.side.model_version} scored on {self.file.name}")
+        side = replace(model.side, layout=f"{model.side.source} scored on {self.file.name}")
         return replace(
             evidence,
             side=replace(in_run(side, run) if run else side, loss=recorded.loss),

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from comparator.errors import InputError
 from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import Fold, Label
-from comparator.metrics.names import SUMMARIES, words
-from comparator.sources.fold_names import label_of, role_of, split_name
+from comparator.sources.fold_names import split_name
 from comparator.sources.layout import Layout, Scores
-from comparator.sources.mlflow.parameters import is_split_seed, repeat_label
+from comparator.sources.mlflow.family import places_of, seeds_of, shared_parameters
 from comparator.sources.mlflow.runs import Runs, last_steps, name_of
+from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds
 from comparator.text import counted, listing
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ def folds_in_keys(run: Run, runs: Runs) -> Layout:
 
 
 def runs_as_folds(members: list[Run], kind: str, runs: Runs) -> Layout:
+    if seeds := seeds_of(members):
+        return _runs_as_seeds(members, seeds, kind, runs)
     labelled = list(zip(members, places_of(members), strict=True))
     folds = [(run, place) for run, place in labelled if place.fold is not None]
     done = [(run, place) for run, place in folds if run.info.status == "FINISHED"]
@@ -67,30 +69,20 @@ def runs_as_folds(members: list[Run], kind: str, runs: Runs) -> Layout:
         layout.drop(f"the {run.info.status} run of {place} gives way to its finished retry.")
     if strays := [name_of(run) for run, place in labelled if place.fold is None]:
         layout.drop(f"{kind} runs that name no fold are left out: {listing(strays)}.")
-    if done:
-        layout.parameters = dict(set.intersection(*(set(run.data.params.items()) for run, _ in done)))
+    layout.parameters = shared_parameters([run for run, _ in done])
     return layout
 
 
-def places_of(members: list[Run]) -> list[Fold]:
-    """Each run's fold, repeat and seed: from a parameter or tag, or else from its name."""
-    labels: dict[tuple[str, str], dict[int, Label]] = defaultdict(dict)
-    for index, run in enumerate(members):
-        for name, value in (run.data.tags | run.data.params).items():
-            role = "repeat" if is_split_seed(name) else role_of(name)
-            if role and isinstance(label := label_of(value), int) and label >= 0:
-                labels[role, name][index] = repeat_label(name, label) or label
-    names = [run.info.run_name or "" for run in members]
-    summaries = [bool(SUMMARIES.intersection(words(name))) for name in names]  # such as kfold5_summary
-    places = [
-        Fold() if odd and not all(summaries) else split_name(name)[0]
-        for name, odd in zip(names, summaries, strict=True)
-    ]
-    for (role, _), found in sorted(labels.items()):
-        if len(set(found.values())) > 1:  # one value for all is a setting, such as kfold=5
-            for index, label in found.items():
-                places[index] = Fold(**places[index]._asdict() | {role: label})
-    return places
+def _runs_as_seeds(members: list[Run], seeds: dict[str, Label], kind: str, runs: Runs) -> Layout:
+    done, cells = finished_seeds(members, seeds), defaultdict(list)
+    for run in done:
+        for key, step in last_steps(run).items():
+            cells[key].append(Cell(Fold(seed=seeds[run.info.run_id]), run, key, step))
+    everywhere = {key: own for key, own in cells.items() if len(own) == len(done)}
+    layout = _layout(f"{counted(len(done), f'{kind} run')}, one a seed", everywhere, runs)
+    layout.findings += lost_seeds(members, seeds)
+    layout.parameters = shared_parameters(done)
+    return layout
 
 
 def _layout(description: str, cells: dict[str, list[Cell]], runs: Runs) -> Layout:
@@ -98,7 +90,7 @@ def _layout(description: str, cells: dict[str, list[Cell]], runs: Runs) -> Layou
         # One history a metric shows whether there are epochs; the rest came with the runs.
         curves = [key for key in chosen if len(runs.history(*_deepest(cells[key]))) > 1]
         if curves:
-            message = f"{listing(curves)} changes within a fold; each fold's last epoch is used."
+            message = f"{listing(curves)} changes as it trains, and its last epoch is used."
             layout.findings.append(finding("last-epoch", message))
         by_place = defaultdict(list)
         for key in curves:

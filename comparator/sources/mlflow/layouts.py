@@ -16,6 +16,7 @@ from comparator.metrics.names import TRAINING, built_in, words
 from comparator.options import Options
 from comparator.sources.fold_names import any_fold, role_of
 from comparator.sources.layout import Layout, keys_that_could_be, sought
+from comparator.sources.mlflow.evaluations import refuse_aggregates
 from comparator.sources.mlflow.latest import folds_in_keys, runs_as_folds
 from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.sources.mlflow.steps import plain_steps, recorded_steps, says_fold
@@ -114,6 +115,7 @@ def table_artifact(run: Run, runs: Runs, options: Options) -> str:
     if paths:
         sources = listing(f"runs:/{run.info.run_id}/{path}" for path in paths)
         raise InputError(f"{name_of(run)} has several tables that could hold its folds. Give one of: {sources}.")
+    refuse_aggregates(run)
     refuse_single_value(run, runs, options)
     training_only = run.data.metrics and all("training" in words(key) for key in run.data.metrics)
     children = runs.children(run)
@@ -139,6 +141,6 @@ def refuse_single_value(run: Run, runs: Runs, options: Options) -> None:
             )
         raise InputError(
             f"{name_of(run)} has one value of {key}, and a comparison needs at least two folds. "
-            "Log each fold's score with step=fold, or choose another --metric. A gate can bound one value, with "
-            "--at-least or --at-most."
+            "Log each fold's score with step=fold or, on one test set, its predictions or several seeds. "
+            "A gate can bound one value, with --at-least or --at-most."
         )

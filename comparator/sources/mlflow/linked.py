@@ -1,44 +1,72 @@
-"""A model version's own scores, where its run logged several models."""
+"""A model's own scores: those of its run, those linked to it there, or those of a run that evaluated it."""
 
 from __future__ import annotations
 
 import json
-import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from comparator import names
-from comparator.errors import LacksEvidence
+from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import Fold
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import Layout, Scores, read_layout
-from comparator.sources.mlflow.reader import read_run, recorded_in, with_run_facts
-from comparator.sources.mlflow.runs import Runs, check_usable
+from comparator.sources.mlflow.evaluations import has_evaluation_table, refuse_aggregates
+from comparator.sources.mlflow.models import Model, logged_ids
+from comparator.sources.mlflow.reader import in_run, read_run, recorded_in, with_run_facts
+from comparator.sources.mlflow.runs import Runs, check_usable, name_of, why_unusable
 from comparator.sources.mlflow.steps import check_not_epochs
 from comparator.sources.records import Recorded
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
-    from mlflow.entities.model_registry import ModelVersion
 
 
-def read_version(version: ModelVersion, run: Run, side: Side, runs: Runs, options: Options) -> Evidence:
-    logged = [each.model_id for each in getattr(getattr(run, "outputs", None), "model_outputs", ())]
+def read_model(model: Model, runs: Runs, options: Options) -> Evidence:
+    """From the run that made it or, failing that, from the latest run that evaluated it."""
+    try:
+        if model.run is None:
+            raise InputError(f"{model.side.name} is linked to no run that holds scores. Score it with --data.")
+        return _read_from_its_run(model, model.run, in_run(model.side, model.run), runs, options)
+    except InputError:
+        evaluations = _evaluations(model, runs)
+        if not evaluations or (model.run and why_unusable(model.run)):
+            raise
+    latest = evaluations[-1]
+    if not has_evaluation_table(latest):
+        refuse_aggregates(latest)
+    evidence = read_run(latest, in_run(model.side, latest), None, None, runs, options)
+    message = f"{model.side.name} was evaluated in {len(evaluations)} runs. The latest, {name_of(latest)}, is used."
+    several = [finding("passed-over", message, "To use another, give that run.")] * (len(evaluations) > 1)
+    return replace(evidence, findings=(*evidence.findings, *several))
+
+
+def _evaluations(model: Model, runs: Runs) -> list[Run]:
+    """The oldest first. Those that kept only totals count only where there are no others."""
+    logged = model.logged(runs)
+    found = map(runs.store.get_run, {point.run_id for point in (logged and logged.metrics) or () if point.run_id})
+    usable = [run for run in found if run and not why_unusable(run)]
+    with_rows = [run for run in usable if has_evaluation_table(run)]
+    chosen = with_rows or [run for run in usable if names.EVALUATED_TAG in run.data.tags]
+    return sorted(chosen, key=lambda run: run.info.start_time)
+
+
+def _read_from_its_run(model: Model, run: Run, side: Side, runs: Runs, options: Options) -> Evidence:
     in_mlflow_2 = {each["artifact_path"] for each in json.loads(run.data.tags.get(names.MODELS_TAG, "[]"))}
-    count, recorded = max(len(set(logged)), len(in_mlflow_2)), recorded_in(run)
-    is_track_cvs = recorded.tracked and (version.source or "").endswith(f"/{names.MODEL_FOLDER}")
+    count, recorded = max(len(logged_ids(run)), len(in_mlflow_2)), recorded_in(run)
+    is_track_cvs = recorded.tracked and model.origin.endswith(f"/{names.MODEL_FOLDER}")
     if count < 2 or is_track_cvs:
         return read_run(run, side, None, None, runs, options)
 
     check_usable(run)
-    model = _logged_model(version, logged, runs)
-    layout = _linked_scores(model, run, options) if model else None
+    logged = model.logged(runs)
+    layout = _linked_scores(logged, run, options) if logged else None
     if layout and layout.keys:
         evidence = with_run_facts(read_layout(layout, side, options), run, _of_the_splits(recorded), runs, options)
-        own = {point.key for point in model.metrics}
+        own = {point.key for point in logged.metrics}
         return replace(evidence, numbers={name: value for name, value in evidence.numbers.items() if name in own})
     message = f"The run of {side.name} logged {count} models, and no fold scores are linked to this one."
     if "scores-of-run" not in options.accept:
@@ -52,15 +80,6 @@ def read_version(version: ModelVersion, run: Run, side: Side, runs: Runs, option
 
 def _of_the_splits(recorded: Recorded) -> Recorded:
     return Recorded(design=recorded.design, same_splits=recorded.same_splits, fingerprints=recorded.fingerprints)
-
-
-def _logged_model(version: ModelVersion, logged: list[str], runs: Runs) -> Any:
-    source = version.source or ""
-    if found := re.search(r"\bm-[0-9a-f]{32}\b", source):
-        return runs.store.client.get_logged_model(found[0])
-    models = (runs.store.client.get_logged_model(model_id) for model_id in logged)
-    namesakes = [model for model in models if source.endswith(f"/{model.name}")]
-    return namesakes[0] if len(namesakes) == 1 else None
 
 
 def _linked_scores(model: Any, run: Run, options: Options) -> Layout:

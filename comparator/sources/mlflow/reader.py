@@ -10,14 +10,17 @@ from comparator.errors import InputError
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import read_layout, sought
+from comparator.sources.mlflow.evaluations import evaluation_table, has_evaluation_table
+from comparator.sources.mlflow.family import seeds_of, shared_parameters
 from comparator.sources.mlflow.latest import runs_as_folds
 from comparator.sources.mlflow.layouts import metric_layout, refuse_single_value, table_artifact, table_paths
 from comparator.sources.mlflow.parameters import with_parameters
-from comparator.sources.mlflow.runs import Runs, check_usable, name_of
+from comparator.sources.mlflow.runs import Runs, check_usable, last_steps, name_of
+from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds, seeds_table
 from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
 from comparator.sources.records import Recorded
 from comparator.sources.tables.layouts import load_table, read_table
-from comparator.text import listing
+from comparator.text import counted, listing
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -50,13 +53,20 @@ def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs:
 
 def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: Options) -> Evidence:
     own = recorded.predictions
-    layout = metric_layout(run, recorded, runs, options)
+    is_evaluation = has_evaluation_table(run) and not (own or recorded.keys)
+    layout = None if is_evaluation and not _has_steps(run) else metric_layout(run, recorded, runs, options)
+    holds_its_own = own or recorded.keys or is_evaluation or _has_steps(run)
+    if not holds_its_own and (of_seeds := _read_seeds(runs.children(run), side, runs, options)):
+        return of_seeds
     try:
         scores = read_layout(layout, side, options) if layout else None
     except MaybeEpochs:
-        if not (own or table_paths(run, runs, scores_only=True)):
+        if not (own or is_evaluation or table_paths(run, runs, scores_only=True)):
             raise
         scores = None
+    if is_evaluation and not (scores and scores.logged):
+        table = evaluation_table(run, runs, options)
+        return read_table(table, replace(side, layout=f"in {table.name}"), None, options, {})
     if scores is None:
         return _read_artifact(run, own or table_artifact(run, runs, options), side, None, runs, options)
     if own:
@@ -66,6 +76,24 @@ def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: 
     if not (scores.logged_as(sought(options)[0]) or (recorded.keys and not options.metrics)):
         refuse_single_value(run, runs, options)
     return scores
+
+
+def _has_steps(run: Run) -> bool:
+    return any(last_steps(run).values())
+
+
+def _read_seeds(members: list[Run], side: Side, runs: Runs, options: Options) -> Evidence | None:
+    """None unless they are seeds, each with its own predictions or per-example scores."""
+    seeds = seeds_of(members)
+    done = finished_seeds(members, seeds)
+    paths = {run.info.run_id: table_paths(run, runs) for run in done if names.PREDICTIONS_TAG not in run.data.tags}
+    table = seeds_table(done, paths, runs, options)
+    if table is None:
+        return None
+    recorded, where = recorded_in(done[0]), f"in {counted(len(done), 'run')}, one a seed"
+    evidence = read_table(table, replace(side, layout=where, loss=recorded.loss), None, options, {})
+    lost = (replace(found, message=f"{side.name}: {found.message}") for found in lost_seeds(members, seeds))
+    return replace(evidence, parameters=shared_parameters(done), findings=(*evidence.findings, *lost))
 
 
 def _read_artifact(run: Run, path: str, side: Side, pick: str | None, runs: Runs, options: Options) -> Evidence:
@@ -78,13 +106,17 @@ def _read_artifact(run: Run, path: str, side: Side, pick: str | None, runs: Runs
 
 def read_siblings(condition: str, side: Side, runs: Runs, options: Options) -> Evidence:
     members = runs.search(condition)
+    side = replace(side, experiment_id=members[0].info.experiment_id) if members else side
+    if of_seeds := _read_seeds(members, side, runs, options):
+        return of_seeds
     layout = runs_as_folds(members, "sibling", runs)
     if not layout.keys:
         raise InputError(
-            f'The filter "{condition}" finds no finished runs that each hold a fold (it matches: '
-            f"{listing(map(name_of, members))}). Check it in the UI; each run needs a fold tag or parameter."
+            f'The filter "{condition}" finds no finished runs that each hold a fold or a seed (it matches: '
+            f"{listing(map(name_of, members))}). Check it in the UI; each run needs a fold or seed tag or "
+            "parameter, and seeds the same other parameters."
         )
-    evidence = read_layout(layout, replace(side, experiment_id=members[0].info.experiment_id), options)
+    evidence = read_layout(layout, side, options)
     return with_parameters(evidence, options.design)
 
 

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from comparator.errors import InputError
@@ -22,6 +18,7 @@ if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
 
 PREFIX = "models:/"
+LOGGED_ID = r"m-[0-9a-f]{32}"
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,11 @@ class ModelRef:
 
     def __str__(self) -> str:
         return f"{PREFIX}{self.name}/{self.version}" if self.version else f"{PREFIX}{self.name}@{self.alias}"
+
+
+def names_a_version(source: object) -> bool:
+    """Rather than a logged model, or no model."""
+    return isinstance(source, str) and source.startswith(PREFIX) and not re.fullmatch(rf"{PREFIX}{LOGGED_ID}/*", source)
 
 
 def aliases(name: str, store: Store) -> dict[str, str]:
@@ -78,28 +80,6 @@ def version_side(version: ModelVersion) -> Side:
 def run_of(version: ModelVersion, runs: Runs) -> Run | None:
     run_id = _run_id_of(version, runs.store)
     return runs.store.get_run(run_id) if run_id else None
-
-
-@contextmanager
-def downloaded(version: ModelVersion, run: Run | None, runs: Runs) -> Iterator[Path]:
-    store = runs.store
-    if store.registry_host.is_unity_catalog:  # only this address gets a token for the files
-        location = str(ModelRef(version.name, str(version.version)))
-    else:
-        location = store.registry.get_model_version_download_uri(version.name, version.version)
-    inside = location.removeprefix(f"runs:/{run.info.run_id}/") if run else location
-    if run and inside != location and runs.has_artifact(run, inside):
-        with runs.download(run, inside) as folder:
-            yield folder
-        return
-    with TemporaryDirectory() as scratch:
-        try:
-            folder = store.download(location, "", scratch)
-        except FileNotFoundError:
-            raise InputError(
-                f"The files of {version.name} v{version.version} are not at {location}. Restore them."
-            ) from None
-        yield folder
 
 
 def _run_id_of(version: ModelVersion, store: Store) -> str | None:

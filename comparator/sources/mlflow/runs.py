@@ -144,9 +144,10 @@ class Runs:
                     self._histories.setdefault((each["run_id"], key), []).append(point)
 
     def children(self, run: Run) -> list[Run]:
-        if run.info.run_id in self._children:
-            return self._children[run.info.run_id]
-        return self.search(f"tags.`{names.PARENT_TAG}` = '{run.info.run_id}'", [run.info.experiment_id])
+        run_id = run.info.run_id
+        if run_id not in self._children:
+            self._children[run_id] = self.search(f"tags.`{names.PARENT_TAG}` = '{run_id}'", [run.info.experiment_id])
+        return self._children[run_id]
 
     def history(self, run: Run, key: str) -> list[Point]:
         if known := self._histories.get((run.info.run_id, key)):

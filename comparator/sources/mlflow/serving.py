@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,24 +34,27 @@ class Served:
 
 
 def serve(
-    models: Mapping[str, Path], file: FeatureFile, not_features: list[str], options: Options
-) -> dict[str, Served]:
-    """`models` are folders, by name. They run side by side."""
+    models: Sequence[tuple[str, Path]], file: FeatureFile, not_features: list[str], options: Options
+) -> list[Served]:
+    """`models` are names and folders. They run side by side."""
     with TemporaryDirectory() as scratch, ExitStack() as running:
         data = str(file.for_pandas(Path(scratch)).resolve())
         shared = {"data": data, "not_features": not_features, "stray_cells": file.stray_cells()}
-        environments = {name: _environment(name, folder, options) for name, folder in models.items()}
-        started = {}
-        for number, (name, folder) in enumerate(models.items()):
+        environments = [_environment(name, folder, options) for name, folder in models]
+        started = []
+        for number, (name, folder) in enumerate(models):
             place = Path(scratch, str(number))
             place.mkdir()
             job = {"model": str(folder), "outputs": str(place / "outputs"), "report": str(place / "report"), **shared}
             (place / "job").write_text(json.dumps(job))
             log = running.enter_context((place / "log").open("w"))
-            started[name] = running.enter_context(_process(place / "job", environments[name], log)), place
+            started.append((name, running.enter_context(_process(place / "job", environments[number], log)), place))
         deadline = time.monotonic() + options.timeout
-        each = progress(started.items(), "Scoring", len(started))
-        return {name: _result(f"{name} cannot score {file.name}", *job, deadline, options) for name, job in each}
+        each = progress(started, "Scoring", len(started))
+        return [
+            _result(f"{name} cannot score {file.name}", process, place, deadline, options)
+            for name, process, place in each
+        ]
 
 
 def _environment(name: str, folder: Path, options: Options) -> Any:

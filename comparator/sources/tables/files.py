@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import pandas as pd
@@ -13,9 +14,11 @@ from bs4 import UnicodeDammit
 
 from comparator import names
 from comparator.errors import InputError
+from comparator.metrics.directions import usual_direction
 from comparator.metrics.names import TRAINING, is_metric, words
 from comparator.sources.fold_names import split_name, squash
 from comparator.sources.tables import grids
+from comparator.sources.tables.harnesses import SAMPLES_FILE, harness_table, lm_eval_table
 from comparator.sources.tables.roles import is_prediction_column
 from comparator.sources.tables.table import Table, is_known
 from comparator.text import listing
@@ -38,6 +41,7 @@ def read_file_or_folder(path: Path, name: str, named: Iterable[str] = (), *, as_
             or is_known(cell)
             or is_prediction_column(cell)
             or is_metric(cell)
+            or usual_direction(cell) is not None
             or split_name(cell)[0].fold is not None
         )
 
@@ -46,6 +50,8 @@ def read_file_or_folder(path: Path, name: str, named: Iterable[str] = (), *, as_
 
 def _read_folder(path: Path, name: str, known: Callable[[str], bool]) -> Table:
     files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.name[0] not in ".~")
+    if tasks := [(found[1], file) for file in files if (found := SAMPLES_FILE.fullmatch(file.name))]:
+        return _read_samples(tasks, name)
     folds = [file for file in files if split_name(file.stem)[0].fold is not None]
     folds = [file for file in folds if not TRAINING.intersection(words(file.stem))] or folds
     if len({split_name(file.stem)[0] for file in folds}) < len(folds):
@@ -69,8 +75,26 @@ def _read_folder(path: Path, name: str, known: Callable[[str], bool]) -> Table:
     return replace(Table.of(pd.concat(frames, ignore_index=True), name), dropped=tuple(dict.fromkeys(dropped)))
 
 
+def _read_samples(tasks: list[tuple[str, Path]], name: str) -> Table:
+    """lm-evaluation-harness writes a file for each task."""
+    if len(dict(tasks)) < len(tasks):
+        raise InputError(f"The folder {name} has several runs of one task. Keep one samples file for each.")
+    if sum(file.stat().st_size for _, file in tasks) > MAX_BYTES[".jsonl"]:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES['.jsonl'] / 1e6:,.0f} MB. Give fewer tasks.")
+    try:
+        return lm_eval_table({task: _json_lines(_text(file)) for task, file in tasks}, name)
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"{name} cannot be read: {error}. Save or copy it again.") from None
+
+
+def _json_lines(text: str) -> list[Any]:
+    return [json.loads(line) for line in text.split("\n") if line.strip()]
+
+
 def _read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: bool = False) -> Table:
     suffix = path.suffix.lower()
+    if suffix == ".eval":
+        raise InputError(f"{name} is in Inspect's own format. Run: inspect log convert FILE --to json --output-dir DIR")
     if suffix not in SUFFIXES:
         raise InputError(f"{name} is not a kind of file that is read. Save it as one of: {listing(SUFFIXES)}.")
     try:
@@ -94,7 +118,9 @@ def _text(path: Path) -> str:
 
 
 def _json(text: str, name: str, suffix: str) -> Table:
-    data = json.loads(text) if suffix == ".json" else [json.loads(x) for x in text.split("\n") if x.strip()]
+    data = json.loads(text) if suffix == ".json" else _json_lines(text)
+    if table := harness_table(data, name):
+        return table
     if isinstance(data, dict) and {"columns", "data"} <= data.keys():  # as mlflow.log_table writes
         return Table.of(pd.DataFrame(data["data"], columns=data["columns"]), name)
     if isinstance(data, dict):

@@ -7,6 +7,7 @@ from pathlib import Path
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import read_layout
+from comparator.sources.tables.example_roles import holds_examples
 from comparator.sources.tables.roles import holds_predictions
 from comparator.sources.tables.scores import score_layout, without_summaries
 from comparator.sources.tables.search import Search, is_search
@@ -32,13 +33,20 @@ class TableLayout:
 
 
 def _read_search(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
-    return read_layout(Search(table, parameters).layout(pick, options), side, options)
+    search = Search(table, parameters)
+    return replace(read_layout(search.layout(pick, options), side, options), tried=len(search.candidates()))
 
 
 def _read_predictions(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
     from comparator.sources.tables.predictions import read_predictions  # imports pandas
 
     return read_predictions(table, side, pick, options)
+
+
+def _read_examples(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
+    from comparator.sources.tables.examples import read_examples  # imports pandas
+
+    return read_examples(table, side, pick, options)
 
 
 def _read_scores(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
@@ -55,6 +63,7 @@ def _models(table: Table, options: Options) -> list[Part]:
 
 _LAYOUTS = (
     TableLayout(lambda table, _: is_search(table), _read_search, _candidates),
+    TableLayout(holds_examples, _read_examples, _models),
     TableLayout(holds_predictions, _read_predictions, _models),
     TableLayout(
         lambda *_: True, _read_scores, lambda table, options: _models(without_summaries(table, options), options)

@@ -55,7 +55,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         roles.guessed.add("id")
     cells = {role: table.columns[name] for role, name in used.items()}
     fold, repeat = (
-        _numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
+        numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
     )
     labels = table.metadata.get("labels") or columns.stated_order(cells["y_true"])
     read = Predictions(
@@ -72,13 +72,13 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         repeat=repeat,
         group=read_ids(cells["group"], subject("group")).keys if "group" in cells else None,
         weight=columns.weights(cells["weight"], subject("weight")) if "weight" in cells else None,
-        slices={name: _slice(table.columns[own]) for name, own in slices.items() if own},
+        slices={name: slice_column(table.columns[own]) for name, own in slices.items() if own},
         scale=Scale.stated(labels) if labels else None,
         score_kind=table.metadata.get("scores"),
         thresholds=options.thresholds.get("both"),
     )
     if "seed" in cells and cells["seed"].nunique() > 1:
-        read = _with_seeds(read, _numbered(cells["seed"], subject("seed"), "seed"))
+        read = _with_seeds(read, numbered(cells["seed"], subject("seed"), "seed"))
     read = in_order(read, side.name, options.design)
     keys = used | {f"proba_{label}": name for label, name in roles.chances.items()}
     unused = [name for name in table.columns if name not in keys.values() and name not in slices.values()]
@@ -105,10 +105,10 @@ def _chosen_rows(table: Table, pick: str | None, options: Options) -> tuple[Tabl
         whole = not columns.labels(table.columns[own[0]], own[0]).is_continuous
         given = {role: held for role, held in options.columns.items() if role not in ("y_pred", "y_score")}
         options = replace(options, columns=given | {"y_pred" if whole else "y_score": (own[0],)})
-    return _held_out(table.pick(pick, options), options), options
+    return held_out(table.pick(pick, options), options), options
 
 
-def _held_out(table: Table, options: Options) -> Table:
+def held_out(table: Table, options: Options) -> Table:
     name = table.spelt("is_train") or table.split_column(options)
     if name is None or name == table.fold_column(options) or name in map(table.spelt, options.all_slices):
         return table
@@ -122,7 +122,7 @@ def _held_out(table: Table, options: Options) -> Table:
     return replace(table.where(~training), dropped=(*table.dropped, note)) if training.any() else table
 
 
-def _numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
+def numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
     """Labels counted from zero, in their own order."""
     codes, distinct = pd.factorize(series)
     if len(distinct) > MAX_FOLDS:
@@ -131,8 +131,8 @@ def _numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
     ordered = sorted({label for label in labels if label is not None}, key=numbers_first)
     if codes.min() < 0 or None in labels:
         raise InputError(f"{subject} is empty in some rows. Fill in every row.")
-    numbered = role == "fold" and len(ordered) > 1 and any(isinstance(label, int) for label in ordered)
-    if numbered and from_zero(ordered) != tuple(range(len(ordered))):
+    is_counted = role == "fold" and len(ordered) > 1 and any(isinstance(label, int) for label in ordered)
+    if is_counted and from_zero(ordered) != tuple(range(len(ordered))):
         raise InputError(f"{subject} holds {listing(ordered, 30)}. Give every fold, numbered from 0 or 1 without gaps.")
     place = {label: index for index, label in enumerate(ordered)}
     return np.array([place[label] for label in labels if label is not None], dtype=np.int32)[codes]
@@ -161,6 +161,6 @@ def _probabilities(table: Table, held: list[str]) -> Array | None:
     return np.minimum(chances, 1, out=chances)
 
 
-def _slice(series: "pd.Series[Any]") -> Column:
+def slice_column(series: "pd.Series[Any]") -> Column:
     codes, distinct = pd.factorize(as_text(series).fillna("").replace("", "(empty)"))
     return columns.words_of(codes, list(distinct))

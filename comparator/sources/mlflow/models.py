@@ -1,0 +1,101 @@
+"""A model, however it is named: as a registered version, a logged model, or a folder of a run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from comparator import names
+from comparator.errors import InputError
+from comparator.evidence.side import Side
+from comparator.sources.mlflow import registry
+from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.store.failures import code_of
+
+if TYPE_CHECKING:
+    from mlflow.entities import Run
+
+_IN_RUN = re.compile(r"runs:/+([^/]+)/+([^.*#]+?)/*")
+
+
+@dataclass(frozen=True)
+class Model:
+    side: Side
+    run: Run | None  # that made it
+    origin: str  # where it was logged
+    version: str | None = None
+
+    def logged(self, runs: Runs) -> Any:
+        """MLflow 3's record of it, which has the metrics that are linked to it."""
+        if found := re.search(rf"\b{registry.LOGGED_ID}\b", self.origin):
+            return _logged_model(found[0], runs)
+        namesakes = [each for each in logged_in(self.run, runs) if self.origin.endswith(f"/{each.name}")]
+        return max(namesakes, key=lambda each: each.creation_timestamp, default=None)
+
+    @contextmanager
+    def downloaded(self, runs: Runs) -> Iterator[Path]:
+        store, run, location = runs.store, self.run, self.origin
+        if self.version and store.registry_host.is_unity_catalog:  # only this address gets a token for the files
+            location = str(self.side.source)
+        elif self.version:
+            location = store.registry.get_model_version_download_uri(self.side.model_name, self.version)
+        inside = location.removeprefix(f"runs:/{run.info.run_id}/") if run else location
+        if run and inside != location and runs.has_artifact(run, inside):
+            with runs.download(run, inside) as folder:
+                yield folder
+            return
+        if location == self.origin and (logged := self.logged(runs)):
+            location = logged.artifact_location
+        with TemporaryDirectory() as scratch:
+            try:
+                folder = store.download(location, "", scratch)
+            except FileNotFoundError:
+                raise InputError(f"The files of {self.side.name} are not at {location}. Restore them.") from None
+            yield folder
+
+
+def find_model(text: str, runs: Runs) -> Model | None:
+    if found := re.fullmatch(rf"{registry.PREFIX}({registry.LOGGED_ID})/*", text):
+        logged = _logged_model(found[1], runs)
+        if logged is None:
+            raise InputError(f"There is no logged model {found[1]}. Check its ID, and that it is not deleted.")
+        run = runs.store.get_run(logged.source_run_id) if logged.source_run_id else None
+        return Model(Side(_name(logged.name, run), text, experiment_id=logged.experiment_id), run, text)
+    if text.startswith(registry.PREFIX):
+        version = registry.resolve(registry.ModelRef.parse(text), runs.store)
+        side = registry.version_side(version)
+        return Model(side, registry.run_of(version, runs), version.source or "", side.model_version)
+    if (found := _IN_RUN.fullmatch(text)) and (run := runs.find(found[1])):
+        origin = f"runs:/{run.info.run_id}/{found[2]}"
+        model = Model(Side(_name(found[2], run), origin), run, origin)
+        is_folder = runs.has_artifact(run, found[2]) and runs.has_artifact(run, f"{found[2]}/MLmodel")
+        return model if is_folder or model.logged(runs) else None
+    return None
+
+
+def logged_ids(run: Run | None) -> list[str]:
+    return list(dict.fromkeys(each.model_id for each in getattr(getattr(run, "outputs", None), "model_outputs", ())))
+
+
+def logged_in(run: Run | None, runs: Runs) -> list[Any]:
+    return list(filter(None, (_logged_model(model_id, runs) for model_id in logged_ids(run))))
+
+
+def _logged_model(model_id: str, runs: Runs) -> Any:
+    if not hasattr(runs.store.client, "get_logged_model"):
+        raise InputError("Logged models, such as models:/m-..., need MLflow 3. Upgrade MLflow.")
+    try:
+        return runs.store.client.get_logged_model(model_id)
+    except Exception as error:
+        if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return None
+
+
+def _name(own: str, run: Run | None) -> str:
+    return name_of(run) if run and own == names.MODEL_FOLDER else own

@@ -1,0 +1,105 @@
+"""Whether a table holds a score for each example, and which of its columns is which."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from comparator.metrics.directions import is_cost, usual_direction
+from comparator.metrics.names import built_in, is_metric, words
+from comparator.options import Options
+from comparator.sources.fold_names import split_name, squash
+from comparator.sources.tables.roles import guessed_role, holds_predictions
+from comparator.sources.tables.table import Table
+
+DECLARED = "examples"  # the key of a table's metadata under which its source says what it holds
+_ID_WORDS = {"id", "ids", "uid", "uuid", "idx", "index", "qid"}
+_EXAMPLES = {"question", "example", "sample", "item", "prompt", "problem", "instance", "query", "input", "case", "row"}
+_OF_THE_RUN = {"run", "model", "trial", "experiment", "dataset", "fold", "split", "seed", "repeat", "job", "version"}
+_OF_THE_ANSWER = {"trace", "request", "response", "answer", "completion", "generation", "span"}
+GROUPS = {"group", "session", "conversation", "dialog", "dialogue", "thread", "document", "doc", "source", "passage"}
+GROUPS |= {"context", "article", "patient", "user", "customer", "participant", "speaker", "cluster"}
+_ONLY_OF_MANY_ROWS = {"kappa", "kappa_linear", "kappa_unweighted", "auc", "mcc", "r2", "pearson", "spearman", "rmse"}
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a source that knows its own scores says of them. It is stored by `log_scores`."""
+
+    scores: Mapping[str, bool | None]  # whether higher is better; the first decides
+    extras: Mapping[str, bool | None] = field(default_factory=dict)  # compared only when they are named
+    scorers: str | None = None
+
+    @staticmethod
+    def of(table: Table) -> Declared | None:
+        return Declared(**table.metadata[DECLARED]) if DECLARED in table.metadata else None
+
+    def as_metadata(self) -> dict[str, Any]:
+        return {DECLARED: vars(self)}
+
+
+def holds_examples(table: Table, options: Options) -> bool:
+    if DECLARED in table.metadata:
+        return True
+    if table.metadata or table.fold_column(options) or any(split_name(n)[0].fold is not None for n in table.columns):
+        return False
+    if any(table.given(role, options) for role in ("y_true", "y_pred", "y_score", "proba")):
+        return False
+    known = [metric.standard_name for name in table.columns if (metric := built_in(name))]
+    if not id_columns(table, options) or _ONLY_OF_MANY_ROWS.intersection(known):
+        return False
+    seed = table.find("seed", options)
+    if seed and len(table.columns[seed]) <= table.columns[seed].nunique() * len(table.by_model(options) or "a"):
+        return False  # a row a seed
+    return not holds_predictions(table, options) or _scores_come_first(table, options)
+
+
+def _scores_come_first(table: Table, options: Options) -> bool:
+    """Beside what looks like a truth or a prediction. Where both are labels or numbers, they say more."""
+    roles = {name: guessed_role(name) for name in table.columns}
+    scores = [name for name, role in roles.items() if role is None and usual_direction(name) and not is_cost(name)]
+    if any(roles.get(table.spelt(m.name) or "", "absent") is None and not is_metric(m.name) for m in options.metrics):
+        return True
+    truths = [table.columns[name] for name, role in roles.items() if role == "y_true"]
+    predictions = [table.columns[n] for n, role in roles.items() if role in ("unsure", "y_score", "proba")]
+    is_prose = any(each[:200].astype(str).str.count(r"\w \w").mean() > 2 for each in (*truths, *predictions))
+    if truths and not predictions:  # a bare score predicts only numbers, or one of two classes
+        return not _is_numeric(truths[0]) and truths[0].nunique() > 2
+    if list(map(squash, scores)) == ["score"] and all(map(_is_numeric, predictions)):
+        return False  # as for essays, where the score is the truth
+    return bool(scores) and (is_prose or not truths)
+
+
+def _is_numeric(column: Any) -> bool:
+    return bool(column[:200].astype(str).str.fullmatch(r"\s*[-+.\deE]+\s*").all())
+
+
+def id_columns(table: Table, options: Options) -> list[str]:
+    """Those that could tell the examples apart, the likeliest first."""
+    if given := table.given("id", options):
+        return [given]
+    if standard := table.spelt("id"):
+        return [] if options.turned_off("id") else [standard]
+    group = table.given("group", options)
+    parts = {name: set(words(name)) for name in table.columns if name != group and not options.turned_off("id")}
+    named = [name for name, own in parts.items() if own & _ID_WORDS and not own & _OF_THE_RUN]
+    shared = [name for name in named if not parts[name] & _OF_THE_ANSWER]
+    texts = [name for name in parts if squash(name).removesuffix("s") in _EXAMPLES | {"filename", "file", "image"}]
+    # A row number says nothing once a file is sorted otherwise, so a column that names examples comes first.
+    plain = [name for name in shared if parts[name] & _EXAMPLES - {"row"}]
+    return sorted(plain or shared or texts or named, key=lambda name: -table.columns[name].nunique())
+
+
+def could_group(name: str) -> bool:
+    parts = set(words(name))
+    return bool(parts & GROUPS) and parts <= GROUPS | _ID_WORDS | {"name", "title", "url"}
+
+
+def names_something(name: str) -> bool:
+    """As an ID of any kind does, which is then no score."""
+    return bool(_ID_WORDS.intersection(words(name)))
+
+
+def is_of_the_run(name: str) -> bool:
+    return bool((_OF_THE_RUN | _OF_THE_ANSWER).intersection(words(name)))

@@ -1,0 +1,217 @@
+"""Per-example scores from a table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comparator.arrays import Array, Floats
+from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.examples import Examples, Score
+from comparator.evidence.findings import finding
+from comparator.evidence.fold_scores import MAX_SCORE
+from comparator.evidence.guesses import Guess, Reading
+from comparator.evidence.side import Evidence, Side
+from comparator.metrics.directions import is_cost, usual_direction
+from comparator.metrics.names import is_metric, words
+from comparator.options import Options
+from comparator.sources.fold_names import squash
+from comparator.sources.records import check_format
+from comparator.sources.tables import columns
+from comparator.sources.tables.example_roles import Declared, could_group, id_columns, is_of_the_run, names_something
+from comparator.sources.tables.ids import read_ids
+from comparator.sources.tables.predictions import held_out, numbered, slice_column
+from comparator.sources.tables.table import Table
+from comparator.text import counted, listing
+
+_WORDS = dict.fromkeys(("true", "yes", "y", "pass", "passed", "correct", "success"), 1.0)
+_WORDS |= dict.fromkeys(("false", "no", "n", "fail", "failed", "incorrect", "wrong"), 0.0)
+_CRASHES = {"", "na", "n/a", "nan", "none", "null", "error", "timeout"}
+_TRIED = 200
+_TOTALS = {"mean", "average", "avg", "total", "overall", "sum", "std"}
+_COUNTERS = {"epoch", "attempt", "trial", "sample", "repeat", "step", "run"}
+_FEWEST_GROUPS = 5
+_COULD_BE_FOLDS = 30
+
+
+def read_examples(table: Table, side: Side, pick: str | None, options: Options) -> Evidence:
+    check_format(table.metadata.get("format", 1), table.name)
+    declared = Declared.of(table)
+    if pick is not None and table.find("model", options) is None:
+        table = _columns_of_model(table, pick, options)
+    table = table.pick(pick, options)
+    name, *other_ids = id_columns(table, options) or [_no_ids(table)]
+    table = _without_totals(table if declared else held_out(table, options), name)
+    ids = read_ids(table.columns[name], f"{name} in {table.name}")
+    keys, first, place = np.unique(ids.keys, return_index=True, return_inverse=True)
+    seed = table.find("seed", options)
+    seeds = numbered(table.columns[seed], f"{seed} in {table.name}", "seed") if seed else np.zeros_like(place)
+    if len(np.unique(seeds * len(keys) + place)) < 1.5 * len(keys):  # a seed for each example tells nothing
+        seeds = np.zeros_like(place)
+    group, guesses = _group(table, name, other_ids, len(keys), options)
+    weight = None if options.turned_off("weight") else table.given("weight", options) or table.spelt("sample_weight")
+    content = table.spelt("content") if declared else None
+    slices = {each: own for each in options.all_slices if (own := table.spelt(each))}
+    taken = {name, seed, group, weight, content, table.find("model", options), *slices.values()}
+
+    found = _scores(table, declared, taken)
+    directions = {**declared.scores, **declared.extras} if declared else {n: usual_direction(n) for n in found}
+    usual = _usual(found, directions, declared)
+    if not usual:
+        raise InputError(
+            f"{table.name} has no column of scores beside {name}, of: {listing(table.columns, 30)}. Scores are "
+            "numbers, true and false, or yes and no. For predictions, name the truth with --column y_true=NAME."
+        )
+    _check_not_folds(table, name, found[usual[0]], usual[0], options)
+    cell, shape = seeds * len(keys) + place, (int(seeds.max()) + 1, len(keys))
+
+    def of_example(values: Array, column: str) -> Array:
+        if (values != values[first][place]).any():
+            raise InputError(
+                f"Rows of {table.name} with one {name} differ in their {column}, so they are not answers to one "
+                "example. Name a column that tells examples apart, with --column id=NAME."
+            )
+        return np.asarray(values[first])
+
+    def keys_of(column: str) -> Array:
+        return read_ids(table.columns[column], f"{column} in {table.name}").keys
+
+    sliced = {each: slice_column(table.columns[own]) for each, own in slices.items()}
+    examples = Examples(
+        keys=keys,
+        scores={column: _by_example(values, cell, shape) for column, values in found.items()},
+        directions=directions,
+        usual=tuple(usual),
+        unit="question" if "question" in words(name) else "example",
+        answers=int(np.bincount(cell).max()),
+        group=of_example(keys_of(group), group) if group else None,
+        weight=of_example(columns.weights(table.columns[weight], weight), weight) if weight else None,
+        content=pd.Series(keys_of(content)).groupby(place).max().to_numpy() if content else None,
+        slices={each: replace(own, values=of_example(own.values, each)) for each, own in sliced.items()},
+        scorers=declared.scorers if declared else None,
+    )
+    unused = [column for column in table.columns if column not in {*taken, *usual}]
+    roles = {"id": name, "group": group, "seed": seed, "weight": weight}
+    return Evidence(
+        side=replace(
+            side, layout=f"scores of {counted(len(keys), examples.unit)}", keys={r: n for r, n in roles.items() if n}
+        ),
+        examples=examples,
+        available=tuple(found),
+        passed_over=(*table.dropped, *(f"{n}: not used; --{'metric' if n in found else 'slice'} can." for n in unused)),
+        guesses=tuple(guesses),
+        findings=tuple(finding("passed-over", f"{side.name}: {note}") for note in table.dropped),
+    )
+
+
+def as_score(cell: Any) -> float:
+    """NaN if it is none."""
+    try:
+        return float(_WORDS.get(cell.strip().lower(), cell) if isinstance(cell, str) else cell)
+    except (TypeError, ValueError):
+        return float("nan")
+
+
+def as_scores(series: "pd.Series[Any]") -> Floats | None:
+    """NaN where a cell is no score. None if fewer than half of the filled ones are."""
+    if series.dtype.kind in "iufb":
+        values = series.to_numpy(float, na_value=np.nan)
+    elif series.dtype.kind in "mM" or any(isinstance(cell, list | dict) for cell in series[:50]):
+        return None
+    else:
+        codes, cells = pd.factorize(series.astype("string").str.strip())
+        if len(cells) > _TRIED and np.isnan([as_score(cell) for cell in cells[:_TRIED]]).all():
+            return None
+        values = np.array([*map(as_score, cells.tolist()), np.nan])[codes]
+        filled = np.array([*(cell.lower() not in _CRASHES for cell in cells.tolist()), False])[codes]
+        if 2 * np.isfinite(values).sum() < filled.sum():
+            return None
+    return np.where(np.abs(values) < MAX_SCORE**0.5, values, np.nan) if np.isfinite(values).any() else None
+
+
+def _no_ids(table: Table) -> str:
+    raise InputError(f"{table.name} has no ID column, and examples pair by ID. Name it with --column id=NAME.")
+
+
+def _columns_of_model(table: Table, pick: str, options: Options) -> Table:
+    """Where each model has its own columns, as `old` or `old_correct`."""
+    own = {
+        "_".join(word for word in words(name) if word not in words(pick)) or "score": name
+        for name in table.columns
+        if set(words(pick)) <= set(words(name))
+    }
+    own = {"score": name} if (name := table.spelt(pick)) else own
+    if not own:
+        raise InputError(f"{table.name} has no column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
+    roles = [table.given("id", options), table.given("group", options), *map(table.spelt, options.all_slices)]
+    roles += [table.find("seed", options), table.given("weight", options), table.spelt("sample_weight")]
+    kept = {n: n for n, c in table.columns.items() if n in roles or names_something(n) or as_scores(c) is None}
+    return replace(table, columns={new: table.columns[old] for new, old in (kept | own).items()})
+
+
+def _without_totals(table: Table, name: str) -> Table:
+    last = [squash(cell) for cell in table.columns[name][-3:]]
+    count = next((place for place, cell in enumerate(reversed(last)) if cell not in _TOTALS), 0)
+    note = f"the summary rows {listing(last[len(last) - count :])} are not examples."
+    return replace(table.where(slice(-count)), dropped=(*table.dropped, note)) if count else table
+
+
+def _group(
+    table: Table, name: str, other_ids: list[str], count: int, options: Options
+) -> tuple[str | None, list[Guess]]:
+    if (given := table.given("group", options)) or options.turned_off("group"):
+        return given, []
+    like_ids = [n for n in table.columns if n in other_ids or (names_something(n) and not is_of_the_run(n))]
+    could_be = [n for n in table.columns if n != name and (could_group(n) or n in like_ids)]
+    sizes = {n: size for n in could_be if 1 < (size := table.columns[n].nunique()) < count}
+    sizes = {n: size for n, size in sizes.items() if table.columns[n].groupby(table.columns[name]).nunique().max() == 1}
+    if (standard := table.spelt("group")) and (sizes.get(standard, 0) > 2 or (standard in sizes and table.metadata)):
+        return standard, []
+    taken = min(
+        (n for n in sizes if could_group(n) and sizes[n] >= _FEWEST_GROUPS), key=sizes.__getitem__, default=None
+    )
+    others = [
+        n for n in sizes if sizes[n] < sizes.get(taken or "", count) and (sizes[n] >= _FEWEST_GROUPS or n == standard)
+    ]
+    if not (taken or others):
+        return None, []
+    reason = f"Examples that share a {others[0] if others else taken} may not be independent."
+    readings = tuple(Reading("column", f"group={other}") for other in others)
+    return taken, [Guess("group", reason, Reading("column", f"group={taken or 'none'}"), readings)]
+
+
+def _scores(table: Table, declared: Declared | None, taken: set[str | None]) -> dict[str, Floats]:
+    if declared:
+        names = [*declared.scores, *declared.extras]
+    else:
+        names = [n for n in table.columns if n not in taken and not names_something(n) and squash(n) not in _COUNTERS]
+    return {name: values for name in names if (values := as_scores(table.columns[name])) is not None}
+
+
+def _usual(found: dict[str, Floats], directions: dict[str, bool | None], declared: Declared | None) -> list[str]:
+    """An unknown column may be a feature, and a cost is not quality: each counts only if nothing else does."""
+    if declared:
+        scores = [name for name in declared.scores if name in found]
+        return sorted(scores, key=lambda name: directions[name] is not True) or [*found]
+    known = [name for name in found if directions[name] is not None]
+    quality = [name for name in known if not is_cost(name)]
+    unknown = [name for name in found if name not in known]
+    return sorted(quality, key=lambda name: not directions[name]) or unknown or known
+
+
+def _check_not_folds(table: Table, name: str, values: Floats, score: str, options: Options) -> None:
+    few = len(values) <= _COULD_BE_FOLDS and not (table.metadata or table.given("id", options))
+    if few and squash(name) in ("id", "index", "idx") and is_metric(score) and (values[values == values] % 1).any():
+        raise LacksEvidence(
+            f"The {len(values)} rows of {table.name} could be folds or examples. "
+            f"State --column fold={name} or --column id={name}."
+        )
+
+
+def _by_example(values: Floats, cell: Array, shape: tuple[int, int]) -> Score:
+    known, size = np.isfinite(values), shape[0] * shape[1]
+    answers, scored = (np.bincount(part, minlength=size).reshape(shape) for part in (cell, cell[known]))
+    totals = np.bincount(cell[known], values[known], size).reshape(shape)
+    over_seeds = totals.sum(0) / np.maximum(scored.sum(0), 1)  # stands in where one seed has no score
+    return Score(np.where(scored > 0, totals / np.maximum(scored, 1), over_seeds), scored / np.maximum(answers, 1))

@@ -1,0 +1,62 @@
+"""Log a score for each example, from any evaluation loop."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from comparator import names
+from comparator.errors import InputError
+from comparator.evidence.side import Side
+from comparator.metrics.directions import is_cost, usual_direction
+from comparator.options import Options
+from comparator.sources.tables.example_roles import Declared
+from comparator.sources.tables.examples import as_scores, read_examples
+from comparator.sources.tables.ids import as_text
+from comparator.sources.tables.table import Table
+from comparator.store import Store
+from comparator.text import items, listing
+from comparator.tracking.artifact import as_table, check_no_predictions, log_parquet
+from comparator.tracking.run import training_run
+
+_ROLES = ("id", "group", "seed", "sample_weight")
+
+
+def log_scores(
+    scores: pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]],
+    *,
+    lower_is_better: Sequence[str] = (),
+    slices: Sequence[str] = (),
+    run_id: str | None = None,
+) -> None:
+    """Log a score for each example to the active run.
+
+    The columns are `id`; optionally `group`, `seed`, `sample_weight` and any that `slices` names; and the scores, of
+    which the first decides. A score is a number, a boolean, or yes or no, and None where the example crashed.
+    """
+    store = Store()
+    run = training_run(store, run_id)
+    check_no_predictions(run)
+    options, lower = Options.of({"slices": slices}), items(lower_is_better)
+    table = as_table(scores, "the scores", ["id", *options.slices, *lower])
+    kept = {name: table.columns[own] for name in (*_ROLES, *options.slices) if (own := table.spelt(name))}
+    others = [name for name in table.columns if name not in map(table.spelt, kept)]
+    values = {name: as_scores(table.columns[name]) for name in others}
+    if unread := [name for name in others if values[name] is None and table.columns[name].notna().any()]:
+        raise InputError(f"{listing(unread)} holds no scores. Leave it out, or name it in slices=.")
+
+    higher = {name: name not in map(table.spelt, lower) and usual_direction(name) is not False for name in others}
+    costs = {name: higher[name] for name in others if is_cost(name) and not higher[name]}
+    declared = Declared({name: higher[name] for name in others if name not in costs}, costs)
+    frame = pd.DataFrame({name: as_text(own) if own.dtype == object else own for name, own in kept.items()})
+    frame = frame.assign(**{name: float("nan") if own is None else own for name, own in values.items()})
+    metadata = {"format": names.FORMAT_VERSION, **declared.as_metadata()}
+    # Reading it now shows a mistake here, and not at the comparison.
+    read_examples(replace(Table.of(frame, table.name), metadata=metadata), Side("the scores"), None, options)
+    stored = pa.Table.from_pandas(frame, preserve_index=False)
+    log_parquet(
+        stored.replace_schema_metadata({names.PARQUET_KEY: json.dumps(metadata)}), {}, run, store, names.SCORES_FILE
+    )
