@@ -1,6 +1,7 @@
 """One source as a comparison would read it."""
 
 from dataclasses import replace
+from math import ceil
 
 from comparator.evidence.claims import own_claim
 from comparator.evidence.examples import Examples
@@ -55,7 +56,7 @@ def _examples_found(examples: Examples) -> ExamplesFound:
         examples=len(examples.keys),
         groups=None if examples.group is None else len(set(examples.group.tolist())),
         seeds=examples.seeds,
-        answers=examples.answers,
+        answers=ceil(examples.answers.max()),
         means={name: float(own.values[:, own.scored].mean()) for name, own in scores},
         unscored={name: int(own.incomplete.sum()) for name, own in scores},
     )

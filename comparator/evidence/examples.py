@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
@@ -54,9 +54,9 @@ class Examples:
     keys: Array
     scores: Mapping[str, Score]  # by column
     directions: Mapping[str, bool | None]  # whether higher is better, where the source or the name says
+    answers: Floats  # how many each example has, for each seed
     usual: tuple[str, ...]  # the columns that are compared unless others are named; the first decides
     unit: Unit = "example"
-    answers: int = 1  # the most that any example has from one seed
     group: Array | None = None
     weight: Array | None = None
     content: Array | None = None  # a digest of what was asked or expected
@@ -79,7 +79,18 @@ class Joined:
     slices: Mapping[str, Column]
 
     def score(self, side: int, column: str) -> Score:
-        return self.sides[side].scores[column].spread_over(self.places[side], self.structure.rows)
+        score = self.sides[side].scores[column].spread_over(self.places[side], self.structure.rows)
+        # Some harnesses write no row for an answer that failed. An example that is asked less on every side is no loss.
+        own, fullest = self._answered[side], self._answered.max(0)
+        return Score(score.values, score.share * own / fullest)
+
+    @cached_property
+    def _answered(self) -> Floats:
+        """Each side's answers to each example, as a share of its usual number."""
+        shares = np.zeros((len(self.sides), self.structure.rows))
+        for own, side, place in zip(shares, self.sides, self.places, strict=True):
+            own[place] = np.minimum(side.answers / np.quantile(side.answers, 0.9, method="higher"), 1)
+        return shares
 
 
 def join_examples(sides: Sequence[Examples], names: Sequence[str]) -> Joined:

@@ -11,15 +11,17 @@ _HIGHER = _set(
     "correct correctness right acc accuracy accurate pass passed passes success successful solved resolved match "
     "matches exact em bleu rouge chrf meteor bertscore reward win wins quality relevance relevant faithfulness "
     "faithful groundedness grounded safety safe helpfulness helpful coherence fluency completeness similarity "
-    "precision recall ndcg mrr hit hits iou dice psnr ssim adherence sufficiency equivalence guidelines"
+    "precision recall ndcg mrr hit hits iou dice psnr ssim adherence sufficiency equivalence guidelines "
+    "good valid accepted approved verified concise conciseness polite politeness useful fluent coherent complete"
 )
-_NEUTRAL = _set("score scores rating grade")  # alone, these rise with quality
+_NEUTRAL = _set("score scores rating grade ok")  # alone, these rise with quality
 _COSTS = _set("latency duration time seconds ms tokens token cost price usd")
 _LOWER = _COSTS | _set(
     "loss error errors err wer cer perplexity ppl distance toxicity toxic harmful unsafe hallucination "
-    "hallucinations hallucinated wrong incorrect fail failed failure failures violation violations penalty regret"
+    "hallucinations hallucinated wrong incorrect fail failed failure failures violation violations penalty regret "
+    "attack jailbreak injection pii leak leaked timed timeout crash crashed refusal refused bias"
 )
-_REVERSING = _set("no not non without free ok under within low")
+_REVERSING = _set("no not non without free under within low")
 _PADDING = _set("judge llm model overall final total mean avg test eval val")
 
 
@@ -32,14 +34,8 @@ def usual_direction(name: str) -> bool | None:
     if parts & _REVERSING or says_negated(name) or (higher and lower):
         return None
     if higher or lower:
-        return higher
+        return None if lower and "ok" in parts else higher
     return True if parts & _NEUTRAL and parts <= _NEUTRAL | _PADDING else None
-
-
-def direction_of_a_check(name: str) -> bool | None:
-    """For a scorer that answers yes or no. Yes is a pass, unless the name suggests that it finds a fault."""
-    parts = set(words(name))
-    return None if parts & _LOWER and not parts & _REVERSING else True
 
 
 def is_cost(name: str) -> bool:

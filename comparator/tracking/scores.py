@@ -13,9 +13,11 @@ from comparator.errors import InputError
 from comparator.evidence.side import Side
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.options import Options
-from comparator.sources.tables.example_roles import Declared
-from comparator.sources.tables.examples import as_scores, read_examples
+from comparator.sources.fold_names import squash
+from comparator.sources.tables.example_roles import Declared, counts_answers
+from comparator.sources.tables.examples import read_examples
 from comparator.sources.tables.ids import as_text
+from comparator.sources.tables.score_values import as_scores
 from comparator.sources.tables.table import Table
 from comparator.store import Store
 from comparator.text import items, listing
@@ -23,11 +25,13 @@ from comparator.tracking.artifact import as_table, check_no_predictions, log_par
 from comparator.tracking.run import training_run
 
 _ROLES = ("id", "group", "seed", "sample_weight")
+_STAGES = ("epoch", "step", "checkpoint", "fold")
 
 
 def log_scores(
     scores: pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]],
     *,
+    higher_is_better: Sequence[str] = (),
     lower_is_better: Sequence[str] = (),
     slices: Sequence[str] = (),
     run_id: str | None = None,
@@ -40,16 +44,19 @@ def log_scores(
     store = Store()
     run = training_run(store, run_id)
     check_no_predictions(run)
-    options, lower = Options.of({"slices": slices}), items(lower_is_better)
-    table = as_table(scores, "the scores", ["id", *options.slices, *lower])
+    options = Options.of({"slices": slices})
+    stated = dict.fromkeys(items(higher_is_better), True) | dict.fromkeys(items(lower_is_better), False)
+    table = as_table(scores, "the scores", ["id", *options.slices, *stated])
     kept = {name: table.columns[own] for name in (*_ROLES, *options.slices) if (own := table.spelt(name))}
-    others = [name for name in table.columns if name not in map(table.spelt, kept)]
+    others = [name for name in table.columns if name not in map(table.spelt, kept) and not counts_answers(name)]
+    if stages := [name for name in others if squash(name) in _STAGES]:
+        raise InputError(f"{stages[0]} is no score. Log the scores of one {stages[0]}, without that column.")
     values = {name: as_scores(table.columns[name]) for name in others}
     if unread := [name for name in others if values[name] is None and table.columns[name].notna().any()]:
         raise InputError(f"{listing(unread)} holds no scores. Leave it out, or name it in slices=.")
 
-    higher = {name: name not in map(table.spelt, lower) and usual_direction(name) is not False for name in others}
-    costs = {name: higher[name] for name in others if is_cost(name) and not higher[name]}
+    higher = {name: usual_direction(name) for name in others} | {table.spelt(n) or n: own for n, own in stated.items()}
+    costs = {name: higher[name] for name in others if is_cost(name) and higher[name] is False}
     declared = Declared({name: higher[name] for name in others if name not in costs}, costs)
     frame = pd.DataFrame({name: as_text(own) if own.dtype == object else own for name, own in kept.items()})
     frame = frame.assign(**{name: float("nan") if own is None else own for name, own in values.items()})

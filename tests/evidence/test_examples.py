@@ -124,7 +124,7 @@ def test_no_less_correct_and_cheaper():
     assert list(comparator.compare(old, new).metrics) == ["correct"]
 
 
-@pytest.mark.parametrize("name", ["drift", "no_errors"])
+@pytest.mark.parametrize("name", ["drift", "no_errors", "attack_success_rate"])
 def test_a_score_of_unknown_direction_asks(name):
     sides = [side.rename(columns={"score": name}) for side in scores()]
     with pytest.raises(comparator.InputError, match=f"{name}:min"):
@@ -151,6 +151,40 @@ def test_a_score_that_is_really_the_truth_is_not_compared_with_itself():
     sides = [side.assign(output=side.score, score=side.id % 6) for side in scores()]
     with pytest.raises(comparator.InputError, match="--column y_true=score"):
         comparator.compare(*sides)
+
+
+def test_a_row_for_each_metric_is_not_averaged():
+    sides = [side.assign(toxicity=1 - side.correct) for side in passes(20, 2, 30, 8)]
+    long = [side.melt("id", var_name="metric", value_name="score") for side in sides]
+    assert comparator.compare(*long).metrics == comparator.compare(*sides).metrics
+
+
+def test_epochs_are_not_taken_for_repeated_answers():
+    sides = [pd.concat([side.assign(epoch=epoch) for epoch in (1, 2, 3)]) for side in scores()]
+    with pytest.raises(comparator.InputError, match="a row for each epoch"):
+        comparator.compare(*sides)
+    assert comparator.compare(*sides, columns={"repeat": "epoch"}).outcome == "better"
+
+
+def test_wrong_answers_that_were_never_written_do_not_help():
+    right = np.random.default_rng(0).random(1000) < 0.6
+    old = pd.DataFrame({"id": np.arange(1000) // 5, "correct": right})
+    verdict = comparator.gate(old, old[right | (old.index % 2 == 0)], accept="unscored")
+    assert verdict.outcome == "inconclusive"
+    assert "unscored" in codes(verdict)
+
+
+def test_a_question_that_recurs_under_new_ids_is_one_unit():
+    sides = [side.assign(question="What is " + (side.id // 10).astype(str)) for side in scores()]
+    assert comparator.compare(*sides).design.groups == 30
+
+
+def test_a_seed_for_each_request_changes_nothing():
+    sides = passes(20, 2, 30, 8)
+    assert (
+        comparator.compare(*(side.assign(seed=side.id + 7) for side in sides)).metrics
+        == comparator.compare(*sides).metrics
+    )
 
 
 def test_other_examples_are_refused():
@@ -185,7 +219,7 @@ def test_log_scores_from_any_loop(lab):
             {"id": f"q{n}", "nice": "yes" if ok else "no", "drift": 1 - ok, "topic": "t"} for n, ok in side.to_numpy()
         ]
         with mlflow.start_run() as run:
-            comparator.log_scores(rows, lower_is_better=["drift"], slices=["topic"])
+            comparator.log_scores(rows, higher_is_better=["nice"], lower_is_better=["drift"], slices=["topic"])
         runs.append(run.info.run_id)
     verdict = comparator.gate(*runs, slices="topic")
     assert verdict.gate.passed

@@ -73,6 +73,16 @@ def test_crashes_and_other_scorers_block_and_latency_is_a_metric(lab):
 
 
 @on_mlflow_3
+def test_traces_that_are_scored_again_count_only_their_new_feedback(lab):
+    def exact(outputs):
+        return True
+
+    first = evaluate(4)
+    again = mlflow.genai.evaluate(data=mlflow.search_traces(run_id=first), scorers=[mlflow.genai.scorer(exact)]).run_id
+    assert comparator.compare(first, again).primary.difference.value == 1 - 4 / COUNT
+
+
+@on_mlflow_3
 def test_a_registered_application_is_promoted_on_its_evaluation(lab):
     lab.client.create_registered_model(lab.name)
     for right in (3, 15):

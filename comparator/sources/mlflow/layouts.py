@@ -123,6 +123,7 @@ def table_artifact(run: Run, runs: Runs, options: Options) -> str:
         f"{name_of(run)} has no per-fold {sought(options)[0].name}. It has: {listing(run.data.metrics, 30)}. "
         + ("Those are scores on the training rows. " if training_only else "")
         + (f"Its children ({listing(map(name_of, children), 5)}) are not scored folds. " if children else "")
+        + ("If they are trials, give one of them; comparator rank finds the best. " if len(children) > 1 else "")
         + "Log each fold's validation score with comparator.log_folds, or point to a table with "
         f"runs:/{run.info.run_id}/PATH."
     )

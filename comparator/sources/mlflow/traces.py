@@ -15,12 +15,12 @@ import pandas as pd
 
 from comparator import names
 from comparator.errors import InputError
-from comparator.metrics.directions import direction_of_a_check, usual_direction
+from comparator.metrics.directions import usual_direction
 from comparator.progress import progress
 from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.sources.tables.example_roles import Declared
-from comparator.sources.tables.examples import as_score
 from comparator.sources.tables.harnesses import digest
+from comparator.sources.tables.score_values import as_score
 from comparator.sources.tables.table import Table
 from comparator.store import pages
 
@@ -46,9 +46,7 @@ def traces_table(run: Run, runs: Runs) -> Table:
     rows, scores = [], dict[str, bool | None]()
     for info in infos:
         feedback, expected = _assessments(info, run.info.run_id)
-        for name, values in feedback.items():
-            is_check = all(isinstance(value, str | bool) for value in values)
-            scores[name] = direction_of_a_check(name) if is_check else usual_direction(name)
+        scores |= {name: usual_direction(name) for name in feedback}
         row = {key: value for key, value in info.tags.items() if not key.startswith("mlflow.")}
         row |= {"id": row.get("id") or digest(inputs[info.trace_id]), "content": digest(expected)}
         row["group"] = info.trace_metadata.get("mlflow.trace.session") or row.get("group")
@@ -97,9 +95,9 @@ def _assessments(info: Any, run_id: str) -> tuple[dict[str, list[Any]], dict[str
     feedback, expected = defaultdict(list), {}
     for each in info.assessments:
         source = (each.metadata or {}).get("mlflow.assessment.sourceRunId") or each.run_id
-        if each.valid is False or source != run_id:
+        if each.valid is False:
             continue
-        if each.feedback is not None:
+        if each.feedback is not None and source == run_id:
             feedback[each.name].append(each.feedback.value)
         elif each.expectation is not None:
             expected[each.name] = each.expectation.value

@@ -20,6 +20,9 @@ _OF_THE_RUN = {"run", "model", "trial", "experiment", "dataset", "fold", "split"
 _OF_THE_ANSWER = {"trace", "request", "response", "answer", "completion", "generation", "span"}
 GROUPS = {"group", "session", "conversation", "dialog", "dialogue", "thread", "document", "doc", "source", "passage"}
 GROUPS |= {"context", "article", "patient", "user", "customer", "participant", "speaker", "cluster"}
+GROUPS |= {"question", "prompt", "input", "query", "problem", "title", "repo", "repository"}  # where they recur
+_ANSWERS = {"repeat", "repetition", "rep", "attempt", "trial", "sample", "run", "rollout", "generation", "try"}
+_MOST_SEEDS = 100
 _ONLY_OF_MANY_ROWS = {"kappa", "kappa_linear", "kappa_unweighted", "auc", "mcc", "r2", "pearson", "spearman", "rmse"}
 
 
@@ -50,8 +53,10 @@ def holds_examples(table: Table, options: Options) -> bool:
     if not id_columns(table, options) or _ONLY_OF_MANY_ROWS.intersection(known):
         return False
     seed = table.find("seed", options)
-    if seed and len(table.columns[seed]) <= table.columns[seed].nunique() * len(table.by_model(options) or "a"):
-        return False  # a row a seed
+    if seed and known:
+        seeds, models = table.columns[seed], max(len(table.by_model(options)), 1)
+        if len(seeds) <= min(seeds.nunique(), _MOST_SEEDS) * models:
+            return False  # a row a seed
     return not holds_predictions(table, options) or _scores_come_first(table, options)
 
 
@@ -93,7 +98,12 @@ def id_columns(table: Table, options: Options) -> list[str]:
 
 def could_group(name: str) -> bool:
     parts = set(words(name))
-    return bool(parts & GROUPS) and parts <= GROUPS | _ID_WORDS | {"name", "title", "url"}
+    return bool(parts & GROUPS) and parts <= GROUPS | _ID_WORDS | {"name", "text", "url"}
+
+
+def counts_answers(name: str) -> bool:
+    parts = set(words(name))
+    return bool(parts & _ANSWERS) and parts <= _ANSWERS | _ID_WORDS | {"number", "num", "no"}
 
 
 def names_something(name: str) -> bool:

@@ -1,7 +1,6 @@
 """Per-example scores from a table."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from comparator.arrays import Array, Floats
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.examples import Examples, Score
 from comparator.evidence.findings import finding
-from comparator.evidence.fold_scores import MAX_SCORE
 from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.side import Evidence, Side
 from comparator.metrics.directions import is_cost, usual_direction
@@ -19,18 +17,26 @@ from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.records import check_format
 from comparator.sources.tables import columns
-from comparator.sources.tables.example_roles import Declared, could_group, id_columns, is_of_the_run, names_something
+from comparator.sources.tables.example_roles import (
+    Declared,
+    could_group,
+    counts_answers,
+    id_columns,
+    is_of_the_run,
+    names_something,
+)
+from comparator.sources.tables.example_shapes import (
+    a_column_a_score,
+    check_answers_are_alike,
+    columns_of_model,
+    without_totals,
+)
 from comparator.sources.tables.ids import read_ids
 from comparator.sources.tables.predictions import held_out, numbered, slice_column
+from comparator.sources.tables.score_values import as_scores
 from comparator.sources.tables.table import Table
 from comparator.text import counted, listing
 
-_WORDS = dict.fromkeys(("true", "yes", "y", "pass", "passed", "correct", "success"), 1.0)
-_WORDS |= dict.fromkeys(("false", "no", "n", "fail", "failed", "incorrect", "wrong"), 0.0)
-_CRASHES = {"", "na", "n/a", "nan", "none", "null", "error", "timeout"}
-_TRIED = 200
-_TOTALS = {"mean", "average", "avg", "total", "overall", "sum", "std"}
-_COUNTERS = {"epoch", "attempt", "trial", "sample", "repeat", "step", "run"}
 _FEWEST_GROUPS = 5
 _COULD_BE_FOLDS = 30
 
@@ -39,10 +45,10 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     check_format(table.metadata.get("format", 1), table.name)
     declared = Declared.of(table)
     if pick is not None and table.find("model", options) is None:
-        table = _columns_of_model(table, pick, options)
+        table = columns_of_model(table, pick, options)
     table = table.pick(pick, options)
     name, *other_ids = id_columns(table, options) or [_no_ids(table)]
-    table = _without_totals(table if declared else held_out(table, options), name)
+    table = table if declared else a_column_a_score(without_totals(held_out(table, options), name), name, options)
     ids = read_ids(table.columns[name], f"{name} in {table.name}")
     keys, first, place = np.unique(ids.keys, return_index=True, return_inverse=True)
     seed = table.find("seed", options)
@@ -53,7 +59,16 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     weight = None if options.turned_off("weight") else table.given("weight", options) or table.spelt("sample_weight")
     content = table.spelt("content") if declared else None
     slices = {each: own for each in options.all_slices if (own := table.spelt(each))}
-    taken = {name, seed, group, weight, content, table.find("model", options), *slices.values()}
+    taken = {
+        name,
+        seed,
+        group,
+        weight,
+        content,
+        table.find("model", options),
+        table.given("repeat", options),
+        *slices.values(),
+    }
 
     found = _scores(table, declared, taken)
     directions = {**declared.scores, **declared.extras} if declared else {n: usual_direction(n) for n in found}
@@ -65,6 +80,10 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
         )
     _check_not_folds(table, name, found[usual[0]], usual[0], options)
     cell, shape = seeds * len(keys) + place, (int(seeds.max()) + 1, len(keys))
+
+    unused = [column for column in table.columns if column not in {*taken, *usual}]
+    if not declared and (most := int(np.bincount(cell).max())) > 1:
+        check_answers_are_alike(table, name, unused, most, options)
 
     def of_example(values: Array, column: str) -> Array:
         if (values != values[first][place]).any():
@@ -84,14 +103,13 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
         directions=directions,
         usual=tuple(usual),
         unit="question" if "question" in words(name) else "example",
-        answers=int(np.bincount(cell).max()),
+        answers=np.bincount(place) / shape[0],
         group=of_example(keys_of(group), group) if group else None,
         weight=of_example(columns.weights(table.columns[weight], weight), weight) if weight else None,
         content=pd.Series(keys_of(content)).groupby(place).max().to_numpy() if content else None,
         slices={each: replace(own, values=of_example(own.values, each)) for each, own in sliced.items()},
         scorers=declared.scorers if declared else None,
     )
-    unused = [column for column in table.columns if column not in {*taken, *usual}]
     roles = {"id": name, "group": group, "seed": seed, "weight": weight}
     return Evidence(
         side=replace(
@@ -105,56 +123,8 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     )
 
 
-def as_score(cell: Any) -> float:
-    """NaN if it is none."""
-    try:
-        return float(_WORDS.get(cell.strip().lower(), cell) if isinstance(cell, str) else cell)
-    except (TypeError, ValueError):
-        return float("nan")
-
-
-def as_scores(series: "pd.Series[Any]") -> Floats | None:
-    """NaN where a cell is no score. None if fewer than half of the filled ones are."""
-    if series.dtype.kind in "iufb":
-        values = series.to_numpy(float, na_value=np.nan)
-    elif series.dtype.kind in "mM" or any(isinstance(cell, list | dict) for cell in series[:50]):
-        return None
-    else:
-        codes, cells = pd.factorize(series.astype("string").str.strip())
-        if len(cells) > _TRIED and np.isnan([as_score(cell) for cell in cells[:_TRIED]]).all():
-            return None
-        values = np.array([*map(as_score, cells.tolist()), np.nan])[codes]
-        filled = np.array([*(cell.lower() not in _CRASHES for cell in cells.tolist()), False])[codes]
-        if 2 * np.isfinite(values).sum() < filled.sum():
-            return None
-    return np.where(np.abs(values) < MAX_SCORE**0.5, values, np.nan) if np.isfinite(values).any() else None
-
-
 def _no_ids(table: Table) -> str:
     raise InputError(f"{table.name} has no ID column, and examples pair by ID. Name it with --column id=NAME.")
-
-
-def _columns_of_model(table: Table, pick: str, options: Options) -> Table:
-    """Where each model has its own columns, as `old` or `old_correct`."""
-    own = {
-        "_".join(word for word in words(name) if word not in words(pick)) or "score": name
-        for name in table.columns
-        if set(words(pick)) <= set(words(name))
-    }
-    own = {"score": name} if (name := table.spelt(pick)) else own
-    if not own:
-        raise InputError(f"{table.name} has no column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
-    roles = [table.given("id", options), table.given("group", options), *map(table.spelt, options.all_slices)]
-    roles += [table.find("seed", options), table.given("weight", options), table.spelt("sample_weight")]
-    kept = {n: n for n, c in table.columns.items() if n in roles or names_something(n) or as_scores(c) is None}
-    return replace(table, columns={new: table.columns[old] for new, old in (kept | own).items()})
-
-
-def _without_totals(table: Table, name: str) -> Table:
-    last = [squash(cell) for cell in table.columns[name][-3:]]
-    count = next((place for place, cell in enumerate(reversed(last)) if cell not in _TOTALS), 0)
-    note = f"the summary rows {listing(last[len(last) - count :])} are not examples."
-    return replace(table.where(slice(-count)), dropped=(*table.dropped, note)) if count else table
 
 
 def _group(
@@ -185,7 +155,7 @@ def _scores(table: Table, declared: Declared | None, taken: set[str | None]) -> 
     if declared:
         names = [*declared.scores, *declared.extras]
     else:
-        names = [n for n in table.columns if n not in taken and not names_something(n) and squash(n) not in _COUNTERS]
+        names = [n for n in table.columns if n not in taken and not names_something(n) and not counts_answers(n)]
     return {name: values for name in names if (values := as_scores(table.columns[name])) is not None}
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from comparator.errors import InputError
-from comparator.metrics.directions import direction_of_a_check, usual_direction
+from comparator.metrics.directions import usual_direction
 from comparator.sources.tables.example_roles import Declared
 from comparator.sources.tables.table import Table
 from comparator.text import listing
@@ -73,9 +73,7 @@ def _inspect(log: Record, name: str) -> Table:
             )
             for column, own in parts.items():
                 row[column] = _INSPECT_GRADES.get(own, own) if isinstance(own, str) else own
-                scores[column] = (
-                    direction_of_a_check(column) if isinstance(own, str | bool) else usual_direction(column)
-                )
+                scores[column] = (isinstance(own, str) and own in _INSPECT_GRADES) or usual_direction(column)
         if not sample.get("error"):
             usage = (sample.get("model_usage") or {}).values()
             row |= {

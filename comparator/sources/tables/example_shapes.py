@@ -1,0 +1,69 @@
+"""Bring a table of per-example scores to one shape: a row an answer, and a column a score."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from comparator.errors import InputError, LacksEvidence
+from comparator.metrics.names import words
+from comparator.options import Options
+from comparator.sources.fold_names import squash
+from comparator.sources.tables.example_roles import counts_answers, names_something
+from comparator.sources.tables.score_values import as_scores, holds_lists
+from comparator.sources.tables.table import Table
+from comparator.text import listing
+
+_TOTALS = {"mean", "average", "avg", "total", "overall", "sum", "std"}
+
+
+def columns_of_model(table: Table, pick: str, options: Options) -> Table:
+    """Where each model has its own columns, as `old` or `old_correct`."""
+    own = {
+        "_".join(word for word in words(name) if word not in words(pick)) or "score": name
+        for name in table.columns
+        if set(words(pick)) <= set(words(name))
+    }
+    own = {"score": name} if (name := table.spelt(pick)) else own
+    if not own:
+        raise InputError(f"{table.name} has no column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
+    roles = [table.given("id", options), table.given("group", options), *map(table.spelt, options.all_slices)]
+    roles += [table.find("seed", options), table.given("weight", options), table.spelt("sample_weight")]
+    kept = {n: n for n, c in table.columns.items() if n in roles or names_something(n) or as_scores(c) is None}
+    return replace(table, columns={new: table.columns[old] for new, old in (kept | own).items()})
+
+
+def without_totals(table: Table, name: str) -> Table:
+    last = [squash(cell) for cell in table.columns[name][-3:]]
+    count = next((place for place, cell in enumerate(reversed(last)) if cell not in _TOTALS), 0)
+    note = f"the summary rows {listing(last[len(last) - count :])} are not examples."
+    return replace(table.where(slice(-count)), dropped=(*table.dropped, note)) if count else table
+
+
+def a_column_a_score(table: Table, name: str, options: Options) -> Table:
+    """From a row for each metric of each example. `name` is the ID column."""
+    metric = table.find("metric", options) or table.spelt("scorer")
+    if not (metric and (value := table.find("value", options))):
+        return table
+    frame = pd.DataFrame(table.columns).reset_index(drop=True)
+    example = [frame[column].astype(str) for column in (name, table.find("seed", options)) if column]
+    answer = frame.groupby([*example, frame[metric].astype(str)]).cumcount()
+    row = frame.groupby([*example, answer]).ngroup()
+    scores = {str(own): part[value].set_axis(row[part.index]) for own, part in frame.groupby(metric, sort=False)}
+    others = frame.drop(columns=[metric, value]).groupby(row).first()
+    return replace(table, columns=Table.of(others.assign(**scores), table.name).columns)
+
+
+def check_answers_are_alike(table: Table, name: str, others: list[str], most: int, options: Options) -> None:
+    """Every example has a row for each epoch, say, or each judge. Averaging those would judge no real model."""
+    for column in others:
+        values = table.columns[column]
+        if counts_answers(column) or column == table.given("repeat", options) or holds_lists(values):
+            continue
+        if 1 < values.nunique() <= most:
+            cells = values.groupby([table.columns[name].to_numpy(), values.to_numpy()]).size()
+            if cells.value_counts().max() >= 0.9 * table.columns[name].nunique() * values.nunique():
+                raise LacksEvidence(
+                    f"{table.name} has a row for each {column} of each example ({listing(values.unique(), 5)}). "
+                    f"Keep one {column}, pick one with --column model={column} and #VALUE or, if they are repeated "
+                    f"answers, state --column repeat={column}."
+                )

@@ -1,0 +1,43 @@
+"""Cells as scores: numbers, booleans, and words such as yes and no."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comparator.arrays import Floats
+from comparator.evidence.fold_scores import MAX_SCORE
+
+_WORDS = dict.fromkeys(("true", "yes", "y", "pass", "passed", "correct", "success"), 1.0)
+_WORDS |= dict.fromkeys(("false", "no", "n", "fail", "failed", "incorrect", "wrong"), 0.0)
+_CRASHES = {"", "na", "n/a", "nan", "none", "null", "error", "timeout"}
+_TRIED = 200
+
+
+def as_score(cell: Any) -> float:
+    """NaN if it is none."""
+    try:
+        return float(_WORDS.get(cell.strip().lower(), cell) if isinstance(cell, str) else cell)
+    except (TypeError, ValueError):
+        return float("nan")
+
+
+def as_scores(series: "pd.Series[Any]") -> Floats | None:
+    """NaN where a cell is no score. None if fewer than half of the filled ones are."""
+    if series.dtype.kind in "iufb":
+        values = series.to_numpy(float, na_value=np.nan)
+    elif series.dtype.kind in "mM" or holds_lists(series):
+        return None
+    else:
+        codes, cells = pd.factorize(series.astype("string").str.strip())
+        if len(cells) > _TRIED and np.isnan([as_score(cell) for cell in cells[:_TRIED]]).all():
+            return None
+        values = np.array([*map(as_score, cells.tolist()), np.nan])[codes]
+        filled = np.array([*(cell.lower() not in _CRASHES for cell in cells.tolist()), False])[codes]
+        if 2 * np.isfinite(values).sum() < filled.sum():
+            return None
+    return np.where(np.abs(values) < MAX_SCORE**0.5, values, np.nan) if np.isfinite(values).any() else None
+
+
+def holds_lists(series: "pd.Series[Any]") -> bool:
+    return any(isinstance(cell, list | dict | np.ndarray) for cell in series[:50])
