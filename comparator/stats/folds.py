@@ -34,8 +34,12 @@ class FoldMethod(Method):
         return self.differences if self.metric.higher_is_better else -self.differences
 
     def summary(self, side: Role) -> Spread:
-        scores = self.baseline if side == "baseline" else self.candidate
-        return replace(Spread.of_mean(scores), bounds=self.metric.bounds)
+        return self._summaries[side]
+
+    @cached_property
+    def _summaries(self) -> dict[Role, Spread]:
+        sides: dict[Role, Floats] = {"baseline": self.baseline, "candidate": self.candidate}
+        return {side: replace(Spread.of_mean(scores), bounds=self.metric.bounds) for side, scores in sides.items()}
 
     def level(self) -> Spread:
         plain = self.summary("candidate")
@@ -46,6 +50,10 @@ class FoldMethod(Method):
         return plain
 
     def change(self) -> Spread:
+        return self._change
+
+    @cached_property
+    def _change(self) -> Spread:
         if not np.ptp(self.differences):
             return self._constant(float(self.differences[0]))
         method = "corrected t" if self.design.overlap else "paired t"

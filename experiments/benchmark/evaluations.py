@@ -68,8 +68,9 @@ def _multiplied(run_id: str) -> str:
                 each.trace_id, each.assessment_id, each.run_id = trace_id, None, own
                 each.metadata["mlflow.assessment.sourceRunId"] = own
             metadata = info.trace_metadata | {"mlflow.sourceRun": own, "mlflow.traceInputs": inputs}
+            tags = {key: value for key, value in info.tags.items() if key != "mlflow.artifactLocation"}
             client._tracing_client.start_trace(
-                replace(info, trace_id=trace_id, trace_metadata=metadata, assessments=assessments)
+                replace(info, trace_id=trace_id, trace_metadata=metadata, tags=tags, assessments=assessments)
             )
     client.update_run(own, "FINISHED")
     return str(own)
