@@ -3,7 +3,7 @@
 import numpy as np
 
 from comparator.arrays import Array
-from comparator.evidence.pairing import Pairs, RowPairs
+from comparator.evidence.pairs import Pairs, RowPairs
 from comparator.metrics import kappa
 from comparator.metrics.catalogue import KAPPA_POWERS
 from comparator.metrics.metric import confusion_counts

@@ -5,7 +5,7 @@ from comparator.decide.explain import caveats, summarise, what_would_settle
 from comparator.decide.judged import Judged
 from comparator.decide.slices import unseen
 from comparator.errors import InputError
-from comparator.evidence.pairing import Pairs
+from comparator.evidence.pairs import Pairs
 from comparator.results.comparison import Chance, Comparison, OverExamples, OverFolds, OverSeeds, PValues
 from comparator.results.study import Study, TaskRead
 from comparator.results.verdict import Verdict

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from comparator.evidence.design import Design
 from comparator.evidence.findings import Finding, finding
-from comparator.evidence.pairing import Pairs
+from comparator.evidence.pairs import Pairs
 from comparator.options import Options
 from comparator.results.comparison import Comparison
 from comparator.results.study import Study

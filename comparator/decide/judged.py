@@ -7,7 +7,9 @@ from functools import cached_property
 from comparator.decide.slices import SliceMethod, slice_methods
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.guesses import Guess, Reading
-from comparator.evidence.pairing import Pairs, line_up, read_pairs
+from comparator.evidence.lining_up import line_up
+from comparator.evidence.pairing import read_pairs
+from comparator.evidence.pairs import Pairs
 from comparator.evidence.side import Evidence
 from comparator.options import Options
 from comparator.stats.choice import choose_method

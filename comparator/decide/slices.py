@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from comparator.errors import InputError
-from comparator.evidence.pairing import Pairs
+from comparator.evidence.pairs import Pairs
 from comparator.options import Options
 from comparator.results.breakdown import Slice
 from comparator.stats.choice import choose_method

@@ -1,123 +1,36 @@
-"""Line the sides up, and read them as one study. A lone side is read the same way, for its own score."""
+"""Read the lined-up sides as one study. A lone side is read the same way, for its own score."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
-from comparator.arrays import Array, Floats
+from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.claims import design_guess, settle_design
 from comparator.evidence.comparable import check_logged, shared_metrics, sign_guess
 from comparator.evidence.cuts import check_cuts
-from comparator.evidence.design import Basis, Design, SameSplits
-from comparator.evidence.example_scores import ExamplePairs, pair_examples
-from comparator.evidence.examples import Joined, join_examples
+from comparator.evidence.design import Design, SameSplits
+from comparator.evidence.example_scores import pair_examples
+from comparator.evidence.examples import Joined
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.forms import Forms
 from comparator.evidence.guesses import Guess, Reading
-from comparator.evidence.joining import join
+from comparator.evidence.lining_up import LinedUp, line_up
 from comparator.evidence.miscoding import check_coding
-from comparator.evidence.scale import Column
+from comparator.evidence.pairs import Pairing, Pairs, RowPairs
 from comparator.evidence.scored import Scored, score
 from comparator.evidence.side import Evidence, Side
 from comparator.evidence.signs import never_negative
-from comparator.evidence.splits import ScoresOf, check_parameters, check_same_folds, check_training, same_fingerprints
-from comparator.evidence.structure import Structure
+from comparator.evidence.splits import ScoresOf, check_parameters, check_same_folds
 from comparator.evidence.task import Task, settle_task
 from comparator.evidence.wanted import wanted_metrics
 from comparator.metrics.catalogue import LOSS
 from comparator.metrics.metric import Metric
 from comparator.metrics.names import names_its_rows, stem
-from comparator.metrics.rows import Rows
 from comparator.options import Options
-
-Pairing = Literal["fingerprints", "rows", "stated", "assumed", "none"]
-
-
-@dataclass(frozen=True)
-class LinedUp:
-    """The sides with their rows in one order. This much holds under any reading."""
-
-    sides: tuple[Evidence, ...]  # the baseline first and the candidate last
-    structure: Structure | None
-    same_fingerprints: bool
-    findings: tuple[Finding, ...]
-    examples: Joined | None = None
-
-
-@dataclass(frozen=True)
-class RowPairs:
-    baseline: Rows
-    candidate: Rows
-    structure: Structure
-    metrics: frozenset[str]  # those that the rows give
-    slices: Mapping[str, Column]
-
-
-@dataclass(frozen=True)
-class Pairs:
-    lined_up: LinedUp
-    baseline: Side
-    candidate: Side
-    task: Task | None
-    metrics: tuple[Metric, ...]  # the first decides
-    scores: Mapping[str, tuple[Floats, Floats]]
-    numbers: Mapping[str, float]  # the candidate's single values
-    rows: RowPairs | None
-    weighted: bool
-    design: Design
-    design_of_scores: Design  # differs where repeats have the same folds
-    basis: Basis
-    pairing: Pairing
-    guesses: tuple[Guess, ...]
-    findings: tuple[Finding, ...]
-    examples: ExamplePairs | None = None
-
-    @property
-    def structure(self) -> Structure | None:
-        return self.examples.joined.structure if self.examples else self.rows.structure if self.rows else None
-
-    @property
-    def slices(self) -> Mapping[str, Column]:
-        return self.examples.joined.slices if self.examples else self.rows.slices if self.rows else {}
 
 
 def pair(sides: Sequence[Evidence], options: Options) -> Pairs:
     return read_pairs(line_up(sides), options)
-
-
-def line_up(sides: Sequence[Evidence]) -> LinedUp:
-    findings = [found for side in sides for found in side.findings]
-    if any(side.examples for side in sides):
-        return LinedUp(tuple(sides), None, False, tuple(findings), _joined_examples(sides))
-    proven = same_fingerprints(sides[0], sides[-1])
-    findings += check_training(sides[0], sides[-1])
-    read = [side.predictions for side in sides if side.predictions]
-    if read and any(side.logged for side in sides) and all(each.folds * each.repeats == 1 for each in read):
-        message = "The predictions have no folds to match the logged scores, so the logged scores are judged."
-        findings.append(finding("predictions-disagree", message))
-        sides, read = [replace(side, predictions=None) for side in sides], []
-    elif len(read) == 2:
-        read = list(join(read[0], read[1], (sides[0].name, sides[1].name)))
-        sides = [replace(side, predictions=own) for side, own in zip(sides, read, strict=True)]
-    elif read and len(sides) == 2:
-        lacking = next(side.name for side in sides if side.predictions is None)
-        findings.append(finding("predictions-one-side", f"{lacking} has no predictions, so the fold scores decide."))
-    structure = Structure.of(*read) if read else None
-    if structure and structure.groups_span_folds:
-        findings.append(
-            finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
-        )
-    return LinedUp(tuple(sides), structure, proven, tuple(findings))
-
-
-def _joined_examples(sides: Sequence[Evidence]) -> Joined:
-    if lacking := next((side for side in sides if side.examples is None), None):
-        raise InputError(
-            f"{lacking.name} has {'predictions' if lacking.predictions else 'a score for each fold or seed'}, and the "
-            "other side a score for each example. Give both in one form; comparator inspect shows how each is read."
-        )
-    return join_examples([side.examples for side in sides if side.examples], [side.name for side in sides])
 
 
 def _of_examples(lined_up: LinedUp, joined: Joined, options: Options) -> Pairs:
@@ -168,10 +81,8 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
     listed = [ScoresOf(side.name, name, side.by_fold[name].scores) for name in with_folds for side in scored]
     seeds = _are_seeds(lined_up, listed, options)
     if seeds and not rows:
-        pairing, findings = (
-            "none",
-            [found for found in findings if found.code not in ("pairing-assumed", "seed-differs")],
-        )
+        pairing = "none"
+        findings = [found for found in findings if found.code not in ("pairing-assumed", "seed-differs")]
     findings += () if seeds else check_same_folds(listed)
     for metric in metrics:
         if not (rows and metric.name in rows.metrics):

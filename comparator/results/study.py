@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from comparator.evidence.design import Basis, Design, Kind
 from comparator.evidence.examples import Unit
-from comparator.evidence.pairing import Pairing, Pairs
+from comparator.evidence.pairs import Pairing, Pairs
 from comparator.evidence.task import Task
 from comparator.metrics.rows import TaskKind
 from comparator.stats.method import EvidenceKind

@@ -1,6 +1,6 @@
 """The one place where a method is chosen, from the design and the evidence."""
 
-from comparator.evidence.pairing import Pairs
+from comparator.evidence.pairs import Pairs
 from comparator.metrics.metric import Metric
 from comparator.options import Options
 from comparator.stats.classic import ClassicMethod

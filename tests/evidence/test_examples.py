@@ -39,7 +39,7 @@ def test_numbers_get_the_paired_t_interval():
 
 
 def test_pass_or_fail_gets_mcnemars_test_and_bonett_and_prices_interval():
-    # Fagerland, Lydersen and Laake (2014): 21 children, of whom 7 changed one way and 1 the other.
+    # The 21 children of Bentur and others (2009), by the formula in R's contingencytables.
     metric = comparator.compare(*passes(1, 7, 1, 12)).primary
     assert ends(metric.difference) == pytest.approx([-0.508, -0.013], abs=1e-3)
     assert metric.p_values.row_permutation == pytest.approx(stats.binomtest(1, 8).pvalue)

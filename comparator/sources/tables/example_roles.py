@@ -18,9 +18,9 @@ _ID_WORDS = {"id", "ids", "uid", "uuid", "idx", "index", "qid"}
 _EXAMPLES = {"question", "example", "sample", "item", "prompt", "problem", "instance", "query", "input", "case", "row"}
 _OF_THE_RUN = {"run", "model", "trial", "experiment", "dataset", "fold", "split", "seed", "repeat", "job", "version"}
 _OF_THE_ANSWER = {"trace", "request", "response", "answer", "completion", "generation", "span"}
-GROUPS = {"group", "session", "conversation", "dialog", "dialogue", "thread", "document", "doc", "source", "passage"}
-GROUPS |= {"context", "article", "patient", "user", "customer", "participant", "speaker", "cluster"}
-GROUPS |= {"question", "prompt", "input", "query", "problem", "title", "repo", "repository"}  # where they recur
+_GROUPS = {"group", "session", "conversation", "dialog", "dialogue", "thread", "document", "doc", "source", "passage"}
+_GROUPS |= {"context", "article", "patient", "user", "customer", "participant", "speaker", "cluster"}
+_GROUPS |= {"question", "prompt", "input", "query", "problem", "title", "repo", "repository"}  # where they recur
 _ANSWERS = {"repeat", "repetition", "rep", "attempt", "trial", "sample", "run", "rollout", "generation", "try"}
 _MOST_SEEDS = 100
 _ONLY_OF_MANY_ROWS = {"kappa", "kappa_linear", "kappa_unweighted", "auc", "mcc", "r2", "pearson", "spearman", "rmse"}
@@ -98,7 +98,7 @@ def id_columns(table: Table, options: Options) -> list[str]:
 
 def could_group(name: str) -> bool:
     parts = set(words(name))
-    return bool(parts & GROUPS) and parts <= GROUPS | _ID_WORDS | {"name", "text", "url"}
+    return bool(parts & _GROUPS) and parts <= _GROUPS | _ID_WORDS | {"name", "text", "url"}
 
 
 def counts_answers(name: str) -> bool:
