@@ -7,6 +7,7 @@ from comparator.errors import InputError
 from comparator.evidence.examples import Joined, join_examples
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.joining import join
+from comparator.evidence.predictions import Ids
 from comparator.evidence.side import Evidence
 from comparator.evidence.splits import check_training, same_fingerprints
 from comparator.evidence.structure import Structure
@@ -35,7 +36,9 @@ def line_up(sides: Sequence[Evidence]) -> LinedUp:
         findings.append(finding("predictions-disagree", message))
         sides, read = [replace(side, predictions=None) for side in sides], []
     elif len(read) == 2:
-        read = list(join(read[0], read[1], (sides[0].name, sides[1].name)))
+        joined = join(read[0], read[1], (sides[0].name, sides[1].name))
+        # The text of the IDs served only to name rows that do not match, and it is large.
+        read = [replace(own, ids=Ids(own.ids.keys)) if own.ids else own for own in joined]
         sides = [replace(side, predictions=own) for side, own in zip(sides, read, strict=True)]
     elif read and len(sides) == 2:
         lacking = next(side.name for side in sides if side.predictions is None)

@@ -19,8 +19,8 @@ _CHANCE = {"auc": 0.4, "r2": -0.1} | dict.fromkeys(
 
 
 def is_percent(values: Floats | float, metric: Metric) -> bool:
-    low, high = metric.bounds
-    return bool(np.min(values) < low - _SLACK or np.max(values) > high + _SLACK)
+    (low, high), scores = metric.bounds, np.asarray(values)
+    return bool(scores.min() < low - _SLACK or scores.max() > high + _SLACK)
 
 
 def check_units(scores: Mapping[str, Floats], metric: Metric) -> Iterator[Finding]:
@@ -28,7 +28,7 @@ def check_units(scores: Mapping[str, Floats], metric: Metric) -> Iterator[Findin
     name = metric.name
     in_percent = [side for side, values in scores.items() if is_percent(values, metric)]
     for side, values in scores.items():
-        if is_percent(values / 100, metric):
+        if side in in_percent and is_percent(values / 100, metric):
             raise InputError(
                 f"{side}'s {name} runs from {values.min():g} to {values.max():g}, which it cannot, even in percent. "
                 "Log the metric itself, or choose its key with --column."

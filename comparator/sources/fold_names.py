@@ -51,6 +51,8 @@ def any_fold(path: str) -> str:
 
 def label_of(cell: Any) -> Label | None:
     """3, "03", 3.0 and "Fold 3" are all 3. Other text stays text, and an empty cell is None."""
+    if type(cell) is int and abs(cell) < 10**18:
+        return cell
     text = str(cell).strip()
     if text.lower() in ("", "nan", "none", "<na>"):
         return None
