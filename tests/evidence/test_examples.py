@@ -179,12 +179,11 @@ def test_a_question_that_recurs_under_new_ids_is_one_unit():
     assert comparator.compare(*sides).design.groups == 30
 
 
-def test_a_seed_for_each_request_changes_nothing():
-    sides = passes(20, 2, 30, 8)
-    assert (
-        comparator.compare(*(side.assign(seed=side.id + 7) for side in sides)).metrics
-        == comparator.compare(*sides).metrics
-    )
+@pytest.mark.parametrize("answers", [1, 3])
+def test_a_seed_for_each_request_changes_nothing(answers):
+    sides = [pd.concat([side] * answers, ignore_index=True) for side in passes(20, 2, 30, 8)]
+    seeded = (side.assign(seed=side.index + 7) for side in sides)
+    assert comparator.compare(*seeded).metrics == comparator.compare(*sides).metrics
 
 
 def test_other_examples_are_refused():

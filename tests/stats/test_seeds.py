@@ -115,6 +115,14 @@ def test_an_experiment_ranks_recipes_and_not_their_seeds(lab):
     assert [run.name for run in comparator.rank(experiment=lab.name).runs] == ["new", "old"]
 
 
+def test_other_models_with_other_seeds_are_no_seeds(lab):
+    parent = lab.run()
+    for seed, model in enumerate(("resnet", "vit", "mlp")):
+        lab.run({"test_accuracy": [NEW[seed]]}, params={"seed": seed, "model_name": model}, parent=parent)
+    with pytest.raises(comparator.InputError, match="If they are trials"):
+        comparator.compare(family(lab, "old", OLD), parent)
+
+
 def test_a_seed_that_failed_is_not_forgotten(lab):
     old, new = family(lab, "old", OLD), family(lab, "new", NEW)
     lab.run(params={"seed": 9, "lr": 0.1}, parent=new, status="FAILED")

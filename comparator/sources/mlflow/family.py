@@ -16,21 +16,7 @@ if TYPE_CHECKING:
     from mlflow.entities import Run
 
 # Parameters that may differ between the seeds of one recipe.
-_NO_SETTING = {
-    "seed",
-    "state",
-    "best",
-    "stopped",
-    "time",
-    "timestamp",
-    "date",
-    "dir",
-    "path",
-    "file",
-    "name",
-    "id",
-    "device",
-}
+_NO_SETTING = {"seed", "random", "best", "stopped", "timestamp", "date", "dir", "output", "run", "job", "device"}
 
 
 def places_of(members: list[Run]) -> list[Fold]:

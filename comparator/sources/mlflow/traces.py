@@ -54,18 +54,15 @@ def traces_table(run: Run, runs: Runs) -> Table:
             row |= _costs(info) | {name: _mean(values) for name, values in feedback.items()}
         rows.append(row)
 
-    frame = pd.DataFrame(rows).reindex(
-        columns=list(dict.fromkeys([*(k for row in rows for k in row), *scores, *_COSTS]))
-    )
-    frame = (
-        frame.assign(group=frame["group"].fillna(frame["id"])) if frame["group"].any() else frame.drop(columns="group")
-    )
+    frame = pd.DataFrame(rows)
+    frame = frame.reindex(columns=list(dict.fromkeys([*frame, *scores, *_COSTS])))
+    frame["group"] = frame["group"].fillna(frame["id"])  # which, with no sessions, groups nothing
     first = sorted(scores, key=lambda name: ("correct" not in name.lower(), name))
     extras = {name: False for name in _COSTS if name not in scores}
     scorers = json.loads(run.data.tags.get(names.SCORERS_TAG, "{}")).get("digest")
     declared = Declared({name: scores[name] for name in first}, extras, scorers)
     in_words = [name for name in first if frame[name].isna().all()]
-    dropped = [f"{name} gave no number, and no yes or no, and is left out." for name in in_words]
+    dropped = [f"{name} failed, or gave neither numbers nor yes and no, and is left out." for name in in_words]
     return replace(
         Table.of(frame, f"the traces of {name_of(run)}"), metadata=declared.as_metadata(), dropped=tuple(dropped)
     )
@@ -101,8 +98,7 @@ def _assessments(info: Any, run_id: str) -> tuple[dict[str, list[Any]], dict[str
             feedback[each.name].append(each.feedback.value)
         elif each.expectation is not None:
             expected[each.name] = each.expectation.value
-    scored = {name: values for name, values in feedback.items() if any(value is not None for value in values)}
-    return scored, expected
+    return feedback, expected
 
 
 def _mean(values: list[Any]) -> float:

@@ -52,23 +52,13 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     ids = read_ids(table.columns[name], f"{name} in {table.name}")
     keys, first, place = np.unique(ids.keys, return_index=True, return_inverse=True)
     seed = table.find("seed", options)
-    seeds = numbered(table.columns[seed], f"{seed} in {table.name}", "seed") if seed else np.zeros_like(place)
-    if len(np.unique(seeds * len(keys) + place)) < 1.5 * len(keys):  # a seed for each example tells nothing
-        seeds = np.zeros_like(place)
+    seeds = _seeds(table, seed, place)
     group, guesses = _group(table, name, other_ids, len(keys), options)
     weight = None if options.turned_off("weight") else table.given("weight", options) or table.spelt("sample_weight")
     content = table.spelt("content") if declared else None
     slices = {each: own for each in options.all_slices if (own := table.spelt(each))}
-    taken = {
-        name,
-        seed,
-        group,
-        weight,
-        content,
-        table.find("model", options),
-        table.given("repeat", options),
-        *slices.values(),
-    }
+    model, repeat = table.find("model", options), table.given("repeat", options)
+    taken = {name, seed, group, weight, content, model, repeat, *slices.values()}
 
     found = _scores(table, declared, taken)
     directions = {**declared.scores, **declared.extras} if declared else {n: usual_direction(n) for n in found}
@@ -127,6 +117,13 @@ def _no_ids(table: Table) -> str:
     raise InputError(f"{table.name} has no ID column, and examples pair by ID. Name it with --column id=NAME.")
 
 
+def _seeds(table: Table, seed: str | None, place: Array) -> Array:
+    """Only seeds that each answer most examples are trainings. One for each request just marks a repeated answer."""
+    if seed is None or table.columns[seed].nunique() * (int(place.max()) + 1) > 2 * len(place):
+        return np.zeros_like(place)
+    return numbered(table.columns[seed], f"{seed} in {table.name}", "seed")
+
+
 def _group(
     table: Table, name: str, other_ids: list[str], count: int, options: Options
 ) -> tuple[str | None, list[Guess]]:
@@ -138,12 +135,9 @@ def _group(
     sizes = {n: size for n, size in sizes.items() if table.columns[n].groupby(table.columns[name]).nunique().max() == 1}
     if (standard := table.spelt("group")) and (sizes.get(standard, 0) > 2 or (standard in sizes and table.metadata)):
         return standard, []
-    taken = min(
-        (n for n in sizes if could_group(n) and sizes[n] >= _FEWEST_GROUPS), key=sizes.__getitem__, default=None
-    )
-    others = [
-        n for n in sizes if sizes[n] < sizes.get(taken or "", count) and (sizes[n] >= _FEWEST_GROUPS or n == standard)
-    ]
+    enough = sorted((n for n in sizes if sizes[n] >= _FEWEST_GROUPS or n == standard), key=sizes.__getitem__)
+    taken = next((n for n in enough if could_group(n) and n != standard), None)
+    others = [n for n in enough if sizes[n] < sizes.get(taken or "", count)]
     if not (taken or others):
         return None, []
     reason = f"Examples that share a {others[0] if others else taken} may not be independent."
