@@ -103,19 +103,17 @@ class Decision:
             revise_result(result := with_promotion(result, str(error)), logged.run_id, store)
         except BaseException as error:
             if not alias.moved:
-                unknown = (
-                    f"The move of {alias} was cut off, and may yet land. The next promotion or rollback finds out."
-                )
-                result = with_promotion(
-                    result,
-                    unknown
-                    if alias.moved is None
-                    else f"Not promoted: {alias} could not be moved. Run the gate again.",
-                )
+                result = with_promotion(result, _why_not_promoted(alias))
                 with suppress(Exception):  # the first failure is the one to report
                     revise_result(result, logged.run_id, store)
             return Outcome(result, logged, error)
         return Outcome(result, logged)
+
+
+def _why_not_promoted(alias: Alias) -> str:
+    if alias.moved is None:
+        return f"The move of {alias} was cut off, and may yet land. The next promotion or rollback finds out."
+    return f"Not promoted: {alias} could not be moved. Run the gate again."
 
 
 def decide(

@@ -107,12 +107,15 @@ def _over_examples(verdict: Verdict) -> Grid:
     return Grid(f"How many {verdict.design.unit}s changed", header, rows)
 
 
+def _own_intervals(metric: Comparison) -> list[str]:
+    return [interval(own, _places(metric) - 1) for own in (metric.baseline, metric.candidate)]
+
+
 def _over_seeds(verdict: Verdict) -> Grid:
     rows = [
         [
             name,
-            interval(metric.baseline, _places(metric) - 1),
-            interval(metric.candidate, _places(metric) - 1),
+            *_own_intervals(metric),
             p_value(metric.p_values.welch_t),
             p_value(metric.p_values.permutation),
         ]
@@ -127,8 +130,7 @@ def _over_rows(verdict: Verdict) -> Grid:
     rows = [
         [
             name,
-            interval(metric.baseline, _places(metric) - 1),
-            interval(metric.candidate, _places(metric) - 1),
+            *_own_intervals(metric),
             p_value(metric.p_values.row_permutation),
             metric.chance.method if metric.chance else "",
         ]

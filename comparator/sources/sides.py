@@ -23,7 +23,7 @@ from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.experiment import competitors_in, histories_needed
 from comparator.sources.mlflow.family import is_pruned, trials_of, tried_beside
 from comparator.sources.mlflow.reader import is_search_run
-from comparator.sources.mlflow.runs import last_steps
+from comparator.sources.mlflow.runs import has_steps
 from comparator.sources.resolve import SEARCH, Found, Resolver, Source
 from comparator.store import WORKERS
 from comparator.text import counted, listing, without_credentials
@@ -102,7 +102,7 @@ def _trials(source: Source, alone: bool, resolver: Resolver) -> list[Run]:
     if not text or find_file(text) or text.startswith((SEARCH, registry.PREFIX)):
         return []
     run, artifact, pick = find_run(text, resolver.runs)
-    has_its_own = names.FORMAT_TAG in run.data.tags or any(last_steps(run).values())
+    has_its_own = names.FORMAT_TAG in run.data.tags or has_steps(run)
     return (
         [] if artifact or pick or is_search_run(run) or (has_its_own and not alone) else trials_of(run, resolver.runs)
     )

@@ -15,7 +15,7 @@ from comparator.options import Role
 from comparator.stats.exact import Permutation
 from comparator.stats.method import Method, More
 from comparator.stats.rows import RowMethod
-from comparator.stats.spread import Outcome, Spread, outcome_of
+from comparator.stats.spread import Outcome, Spread
 
 _NORMAL = 1e9  # degrees of freedom
 _FEW = 15  # settled on the skewed worlds of docs/calibration.md
@@ -114,8 +114,7 @@ class ExampleMethod(Method):
     def outcome(self) -> Outcome:
         if self._seen and not self._extremes:
             return self._seen.outcome()
-        outcome = outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin)
-        return "inconclusive" if outcome in ("better", "worse") and not self.confirmed() else outcome
+        return super().outcome()
 
     def more_needed(self) -> More:
         return self._seen.more_needed() if self._seen and not self._extremes else More()

@@ -8,7 +8,7 @@ from comparator.arrays import Array
 from comparator.metrics.metric import Metric
 from comparator.options import Options, Role
 from comparator.stats.exact import Permutation
-from comparator.stats.spread import Estimate, Outcome, Spread
+from comparator.stats.spread import Estimate, Outcome, Spread, outcome_of
 
 EvidenceKind = Literal["folds", "rows", "seeds"]
 
@@ -44,13 +44,14 @@ class Method(ABC):
         """By the names that a verdict gives them."""
 
     @abstractmethod
-    def outcome(self) -> Outcome: ...
-
-    @abstractmethod
     def more_needed(self) -> More: ...
 
     def difference(self) -> Estimate:
         return self.change().estimate(self.options.alpha)
+
+    def outcome(self) -> Outcome:
+        outcome = outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin)
+        return "inconclusive" if outcome in ("better", "worse") and not self.confirmed() else outcome
 
     def level(self) -> Spread:
         """The candidate's score, as a floor or ceiling must see it."""

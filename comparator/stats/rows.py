@@ -16,7 +16,7 @@ from comparator.stats.exact import Permutation, least_p, sign_flip
 from comparator.stats.method import Method, More
 from comparator.stats.noise import Influences, Noise, Quantity
 from comparator.stats.resampling import Resampler
-from comparator.stats.spread import Outcome, Spread, outcome_of
+from comparator.stats.spread import Outcome, Spread
 
 RESAMPLED_DRAWS = 999  # each one computes the metric afresh
 
@@ -66,8 +66,7 @@ class RowMethod(Method):
             return "inconclusive"
         if not self._differing_units:
             return "equivalent"
-        outcome = outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin)
-        return "inconclusive" if outcome in ("better", "worse") and not self.confirmed() else outcome
+        return super().outcome()
 
     def more_needed(self) -> More:
         structure = self.structure

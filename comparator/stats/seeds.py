@@ -11,7 +11,7 @@ from comparator.arrays import Array, Floats
 from comparator.options import Role
 from comparator.stats.exact import Permutation, rounding_error, sampled_p
 from comparator.stats.method import Method, More
-from comparator.stats.spread import Outcome, Spread, outcome_of
+from comparator.stats.spread import Outcome, Spread
 
 _ENUMERATED = 20_000
 _CELLS = 5_000_000
@@ -67,7 +67,7 @@ class SeedMethod(Method):
     def outcome(self) -> Outcome:
         if not (self.change().varies or self.change().value):
             return "equivalent"
-        return outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin)
+        return super().outcome()
 
     def more_needed(self) -> More:
         alpha, room = self.options.alpha, abs(abs(self.change().value or 0.0) - self.options.margin)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from comparator.errors import InputError
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.metrics.names import is_metric
 from comparator.options import Options
-from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.sources.mlflow.runs import Runs, logged_tables, name_of
 from comparator.sources.tables.example_roles import Declared
 from comparator.sources.tables.layouts import load_table
 from comparator.sources.tables.table import Table
@@ -57,8 +56,7 @@ def refuse_aggregates(run: Run) -> None:
 
 
 def _table_paths(run: Run) -> list[str]:
-    logged = json.loads(run.data.tags.get(names.TABLES_TAG, "[]"))
-    return [item["path"] for item in logged if item["path"].endswith(_TABLE)]
+    return [path for path in logged_tables(run) if path.endswith(_TABLE)]
 
 
 def _models(run: Run) -> list[str]:

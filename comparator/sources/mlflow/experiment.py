@@ -10,7 +10,7 @@ from comparator.errors import InputError
 from comparator.metrics.names import is_metric
 from comparator.options import Options
 from comparator.sources.layout import keys_that_could_be, sought
-from comparator.sources.mlflow.family import places_of, seeds_of
+from comparator.sources.mlflow.family import parts_among
 from comparator.sources.mlflow.reader import is_search_run
 from comparator.sources.mlflow.runs import Runs, last_steps
 from comparator.store import pages
@@ -50,13 +50,8 @@ def _parts_of_runs(families: Mapping[str, list[Run]], by_id: Mapping[str, Run]) 
     """Children that are their parent's folds or seeds, or the trials of an autologged search."""
     parts: set[str] = set()
     for parent, children in families.items():
-        folds = {child.info.run_id: place.fold for child, place in zip(children, places_of(children), strict=True)}
-        if parent in by_id and is_search_run(by_id[parent]):
-            parts.update(folds)
-        elif seeds := seeds_of(children):
-            parts.update(seeds)
-        elif len(set(folds.values()) - {None}) > 1:  # one label alone, as in ridge_fold5, is part of a name
-            parts.update(child for child, fold in folds.items() if fold is not None)
+        is_search = parent in by_id and is_search_run(by_id[parent])
+        parts |= {child.info.run_id for child in children} if is_search else parts_among(children)
     return parts
 
 

@@ -62,9 +62,11 @@ def shared_parameters(members: list[Run]) -> dict[str, str]:
     return dict(set.intersection(*(set(run.data.params.items()) for run in members))) if members else {}
 
 
-def are_parts(members: list[Run]) -> bool:
-    """Whether they are one model's folds or seeds. One label alone, as in ridge_fold5, is part of a name."""
-    return len({place.fold for place in places_of(members)} - {None}) > 1 or bool(seeds_of(members))
+def parts_among(members: list[Run]) -> set[str]:
+    """The IDs of those that are one model's folds or seeds. One label alone, as in ridge_fold5, is part of a name."""
+    places = zip(members, places_of(members), strict=True)
+    folds = {run.info.run_id: place.fold for run, place in places if place.fold is not None}
+    return set(folds if len(set(folds.values())) > 1 else seeds_of(members))
 
 
 def is_pruned(run: Run) -> bool:
@@ -74,7 +76,7 @@ def is_pruned(run: Run) -> bool:
 
 def trials_of(parent: Run, runs: Runs) -> list[Run]:
     children = [run for run in runs.children(parent) if names.RESULT_TAG not in run.data.tags]
-    return [] if len(children) < 2 or are_parts(children) else children
+    return [] if len(children) < 2 or parts_among(children) else children
 
 
 def tried_beside(run: Run, runs: Runs) -> set[str]:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import shlex
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from comparator import names
 from comparator.errors import InputError
 from comparator.metrics.metric import Metric
 from comparator.metrics.names import TRAINING, built_in, words
@@ -18,7 +16,7 @@ from comparator.sources.fold_names import any_fold, role_of
 from comparator.sources.layout import Layout, keys_that_could_be, sought
 from comparator.sources.mlflow.evaluations import refuse_aggregates
 from comparator.sources.mlflow.latest import folds_in_keys, runs_as_folds
-from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.sources.mlflow.runs import Runs, logged_tables, name_of
 from comparator.sources.mlflow.steps import plain_steps, recorded_steps, says_fold
 from comparator.sources.records import Recorded
 from comparator.sources.tables.search import RESULTS_FILE
@@ -98,9 +96,8 @@ def metric_layout(run: Run, recorded: Recorded, runs: Runs, options: Options) ->
 
 def table_paths(run: Run, runs: Runs, *, scores_only: bool = False) -> list[str]:
     """The artifacts whose names suggest folds or predictions. Per-fold files count as one, with a `*`."""
-    logged = [item["path"] for item in json.loads(run.data.tags.get(names.TABLES_TAG, "[]"))]
     found = []
-    for path in map(PurePosixPath, [*runs.artifact_files(run), *logged]):
+    for path in map(PurePosixPath, [*runs.artifact_files(run), *logged_tables(run)]):
         parts = set(words(path.stem))
         telling = parts & _SCORE_WORDS or (parts & _PREDICTION_WORDS and not scores_only)
         if telling and path.suffix.lower() in _SUFFIXES and not parts & TRAINING:

@@ -15,7 +15,7 @@ from comparator.sources.mlflow.family import seeds_of, shared_parameters
 from comparator.sources.mlflow.latest import runs_as_folds
 from comparator.sources.mlflow.layouts import metric_layout, refuse_single_value, table_artifact, table_paths
 from comparator.sources.mlflow.parameters import with_parameters
-from comparator.sources.mlflow.runs import Runs, check_usable, last_steps, name_of
+from comparator.sources.mlflow.runs import Runs, check_usable, has_steps, name_of
 from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds, seeds_table
 from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
 from comparator.sources.records import Recorded
@@ -54,10 +54,11 @@ def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs:
 def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: Options) -> Evidence:
     own = recorded.predictions
     is_evaluation = has_evaluation_table(run) and not (own or recorded.keys)
-    layout = None if is_evaluation and not _has_steps(run) else metric_layout(run, recorded, runs, options)
-    holds_its_own = own or recorded.keys or is_evaluation or _has_steps(run)
+    stepped = has_steps(run)
+    holds_its_own = own or recorded.keys or is_evaluation or stepped
     if not holds_its_own and (of_seeds := _read_seeds(runs.children(run), side, runs, options)):
         return of_seeds
+    layout = None if is_evaluation and not stepped else metric_layout(run, recorded, runs, options)
     try:
         scores = read_layout(layout, side, options) if layout else None
     except MaybeEpochs:
@@ -76,10 +77,6 @@ def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: 
     if not (scores.logged_as(sought(options)[0]) or (recorded.keys and not options.metrics)):
         refuse_single_value(run, runs, options)
     return scores
-
-
-def _has_steps(run: Run) -> bool:
-    return any(last_steps(run).values())
 
 
 def _read_seeds(members: list[Run], side: Side, runs: Runs, options: Options) -> Evidence | None:

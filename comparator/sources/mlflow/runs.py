@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -46,6 +47,15 @@ def like(text: str) -> str:
 def last_steps(run: Run) -> dict[str, int]:
     """Each metric's highest step, which comes with the run at no further request."""
     return {metric.key: metric.step for metric in run.data.to_proto().metrics}
+
+
+def has_steps(run: Run) -> bool:
+    return any(last_steps(run).values())
+
+
+def logged_tables(run: Run) -> list[str]:
+    """The paths that `mlflow.log_table` wrote."""
+    return [item["path"] for item in json.loads(run.data.tags.get(names.TABLES_TAG, "[]"))]
 
 
 class Unusable(NamedTuple):

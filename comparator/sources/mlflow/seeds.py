@@ -40,7 +40,6 @@ def lost_seeds(members: list[Run], seeds: Mapping[str, Label]) -> Iterator[Findi
 
 def seeds_table(done: list[Run], paths: Mapping[str, list[str]], runs: Runs, options: Options) -> Table | None:
     """None unless every seed has a table. `paths` are those of each run that could be one."""
-    import pandas as pd
 
     def path_of(run: Run) -> str | None:
         own = paths.get(run.info.run_id, [])
@@ -54,6 +53,8 @@ def seeds_table(done: list[Run], paths: Mapping[str, list[str]], runs: Runs, opt
 
     if not (done and all(path_of(run) or has_evaluation_table(run) for run in done)):
         return None
+    import pandas as pd  # only now, since most runs have no seeds
+
     tables = [table_of(run) for run in progress(done, "Reading seeds", len(done))]
     if any(table.columns.keys() != tables[0].columns.keys() for table in tables):
         raise InputError(f"The tables of {listing(map(name_of, done))} have different columns. Log each seed alike.")
