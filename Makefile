@@ -36,13 +36,13 @@ schemas: $(VENV)/.test
 bench: $(VENV)/.bench
 	$(BIN)/python -m experiments.benchmark
 
-calibration: $(VENV)/.test
+calibration: $(VENV)/.study
 	$(BIN)/python -m experiments.calibration
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11+ is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.test $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
+$(VENV)/.test $(VENV)/.dev $(VENV)/.bench $(VENV)/.study: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[test,$*]'
 	@touch $@

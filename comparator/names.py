@@ -45,6 +45,7 @@ PlotName = Literal[
     "ranking",
     "examples",
     "seeds",
+    "time",
 ]
 
 # MLflow's own

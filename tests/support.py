@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
+from scipy.signal import lfilter
 
 ROOT = Path(__file__).parent.parent
 V12 = {"kappa": [0.8765, 0.8711, 0.8476, 0.8471, 0.9164], "loss": [4.4126, 4.0255, 5.0050, 4.4838, 3.9395]}
@@ -139,3 +140,17 @@ def with_names(side, names):
     names = np.array(names)
     renamed = side.rename(columns={f"proba_{k}": f"proba_{name}" for k, name in enumerate(names)})
     return renamed.assign(**{column: names[side[column]] for column in ("y_true", "y_pred") if column in side})
+
+
+def forecasts(days=100, errors=(3.0, 3.0), persistence=0.0, series=1, seed=0):
+    """Daily forecasts, one table for each size of error. Most of an error is shared by all series, and persists."""
+    rng = np.random.default_rng(seed)
+    shared = pd.DataFrame({"date": pd.date_range("2024-01-01", periods=days).repeat(series)})
+    shared = shared.assign(store=[f"s{n}" for n in range(series)] * days) if series > 1 else shared
+    truth, tables = rng.normal(100, 10, days * series), []
+    for error in errors:
+        shock = lfilter([(1 - persistence**2) ** 0.5], [1, -persistence], rng.normal(size=days + 50))[50:]
+        tables.append(
+            shared.assign(y_true=truth, y_pred=truth + error * (shock.repeat(series) + rng.normal(0, 0.2, len(truth))))
+        )
+    return tables

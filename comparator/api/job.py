@@ -22,7 +22,7 @@ from comparator.sources.tables import roles, table
 from comparator.store import Store
 from comparator.text import items, listing
 
-COLUMN_ROLES = (*roles.ROLES, "fold", "repeat", "seed", *table.ROLES)
+COLUMN_ROLES = (*roles.ROLES, "fold", "repeat", "seed", "time", "cutoff", *table.ROLES)
 
 
 @dataclass(frozen=True)

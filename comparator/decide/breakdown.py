@@ -4,17 +4,20 @@ import numpy as np
 
 from comparator.arrays import Array
 from comparator.evidence.pairs import Pairs, RowPairs
+from comparator.evidence.timeline import as_text
 from comparator.metrics import kappa
 from comparator.metrics.catalogue import KAPPA_POWERS
 from comparator.metrics.metric import confusion_counts
 from comparator.metrics.ranking import Thresholds
 from comparator.metrics.regression import errors
 from comparator.metrics.rows import Rows
-from comparator.results.breakdown import Band, Confusion, Curve, Curves, Matrices, Matrix, Residuals, Series
+from comparator.results.breakdown import Band, Confusion, Curve, Curves, Matrices, Matrix, OverTime, Residuals, Series
+from comparator.stats.method import Method
 
 MOST_DRAWN = 30
 MOST_CONFUSIONS = 12
 _CURVE_POINTS, _MOST_BANDS, _ROWS_A_BAND, _HISTOGRAM_BINS = 60, 20, 25, 31
+_MOST_PERIODS = 60
 
 
 def matrices(pairs: Pairs) -> Matrices | None:
@@ -114,3 +117,10 @@ def _band(rows: Rows, limit: float) -> Band:
 
 def _quantile(values: Array, share: float, rows: Rows) -> float:
     return float(np.quantile(values, share, weights=rows.weights, method="inverted_cdf"))
+
+
+def over_time(method: Method) -> OverTime | None:
+    periods = method.over_time(_MOST_PERIODS)
+    if periods is None or not np.isfinite(periods.changes).all():
+        return None
+    return OverTime(tuple(as_text(periods.starts)), tuple(periods.sizes.tolist()), tuple(periods.changes.tolist()))

@@ -10,6 +10,7 @@ from comparator.results.comparison import Chance, Comparison, OverExamples, Over
 from comparator.results.study import Study, TaskRead
 from comparator.results.verdict import Verdict
 from comparator.secrecy import shown_parameter
+from comparator.stats.choice import over_folds
 from comparator.stats.examples import ExampleMethod
 from comparator.stats.folds import FoldMethod
 from comparator.stats.method import Method, More
@@ -47,6 +48,7 @@ def verdict_of(judged: Judged) -> Verdict:
         confusions=breakdown.confusions(pairs.rows),
         curves=breakdown.curves(pairs.rows),
         residuals=breakdown.residuals(pairs.rows),
+        over_time=breakdown.over_time(judged.deciding),
         parameters={
             key: (shown_parameter(key, before), shown_parameter(key, after))
             for key in sorted({*before, *after})
@@ -75,19 +77,16 @@ def _check_classic(judged: Judged) -> None:
 def _comparison(method: Method, pairs: Pairs) -> Comparison:
     """The figures over folds are given whichever method decides."""
     metric, options, alpha = method.metric, method.options, method.options.alpha
-    scores = pairs.scores.get(metric.name) if pairs.design.paired else None
-    folds = (
-        method
-        if isinstance(method, FoldMethod)
-        else scores and FoldMethod(metric, options, *scores, pairs.design_of_scores)
-    )
+    folds = method if isinstance(method, FoldMethod) else None
+    if folds is None and pairs.design.paired and metric.name in pairs.scores:
+        folds = over_folds(pairs, metric, options)
     change, outcome = method.change(), method.outcome()
     baseline, candidate = method.summary("baseline").estimate(alpha), method.summary("candidate").estimate(alpha)
     if folds:
         overlap: bool | None = folds.apart_by() <= 0
     else:
         overlap = None if None in (baseline.low, candidate.low) else gap(baseline, candidate) <= 0
-    p_values = method.p_values() | (folds.p_values() if folds and folds is not method else {})
+    p_values = (folds.p_values() if folds and folds is not method else {}) | method.p_values()
     more = method.more_needed() if outcome == "inconclusive" else More()
     return Comparison(
         higher_is_better=metric.higher_is_better,
@@ -100,11 +99,12 @@ def _comparison(method: Method, pairs: Pairs) -> Comparison:
         intervals_overlap=overlap,
         p_values=PValues(**p_values),
         over_folds=_over_folds(folds) if folds else None,
-        chance=None if change.value is None else Chance.of(method.test()),
+        chance=Chance.of(test) if change.value is not None and (test := method.test()) else None,
         detectable=options.margin + change.detectable(alpha) if change.varies else None,
         unseen=unseen(method),
         more_rows=more.rows,
         more_folds=more.folds,
+        more_time=more.time,
         over_seeds=OverSeeds(*(tuple(own.tolist()) for own in by_seed)) if (by_seed := method.by_seed()) else None,
         over_examples=_over_examples(method) if isinstance(method, ExampleMethod) else None,
     )

@@ -8,7 +8,8 @@ from comparator.evidence.pairs import Pairs
 from comparator.options import Options
 from comparator.results.comparison import Comparison
 from comparator.results.study import Study
-from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON, least_p
+from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON, fewest_for, least_p
+from comparator.stats.method import MOST_TIMES
 from comparator.text import counted
 
 
@@ -42,32 +43,53 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
         return
     if (seen := primary.over_examples) and seen.baseline_unscored != seen.candidate_unscored:
         return  # the finding on those says what to do first
-    count = study.count
-    said, ways = [], []
+    count, said, fewest = study.count, [], fewest_for(options.alpha)
+    if primary.evidence == "rows" and study.groups and study.groups < fewest:
+        as_series = "If they are the series of a panel, give their column as the ID, and not as the group."
+        message = f"{counted(study.groups, 'group')} cannot show a difference. It takes at least {fewest}."
+        yield finding(
+            "inconclusive", message, as_series if study.time else "Add groups; more rows of these will not do."
+        )
+        return
+    remedy = "If changes this small do not matter, set a --margin." if study.rows or study.seeds else None
     if primary.evidence == "folds" and least_p(count) > options.alpha:
         said.append(f"With {count} scores neither exact test can go below p = {least_p(count):g}.")
     if (primary.p_values.row_permutation or 1) <= options.alpha and count > 1 and not options.margin:
         said.append("These predictions do differ, but by no more than training again could change them.")
-    if primary.detectable:
+    if study.time and primary.difference.low is None:
+        said.append(f"The series is too short: it takes at least {fewest} time points, and 30 where errors persist.")
+        remedy = "If the rows do not depend on their time, state --column time=none."
+    elif primary.detectable:
         said.append(f"The smallest gain that this evidence would reliably show is {primary.detectable:.2g}.")
-    if primary.more_rows:
-        ways.append(f"about {float(f'{primary.more_rows:.2g}'):,.0f} more {study.unit}s")
+    if ways := _ways(primary, design, study):
+        rule = " under the calibrated rule" if options.rule == "classic" else ""
+        said.append(f"If the change holds, {' or '.join(ways)} would settle it{rule} about four times in five.")
+    elif primary.evidence == "rows" and primary.difference.low is not None:
+        what = "as long a series" if study.time else f"the {study.unit}s"
+        said.append(f"A change of this size would take over {MOST_TIMES} times {what} to settle.")
+    elif primary.evidence != "rows":
+        more = "seeds" if study.seeds else "windows" if design.kind == "time" else "repeats"
+        said.append(f"More {more} are unlikely to settle a change of this size.")
+    yield finding("inconclusive", " ".join(said), remedy)
+
+
+def _ways(primary: Comparison, design: Design, study: Study) -> list[str]:
+    ways = []
+    if primary.more_time and study.time:
+        ways.append(f"a series of about {_roughly(study.time + primary.more_time)} {study.time_unit}s")
+    elif primary.more_rows:
+        ways.append(f"about {_roughly(primary.more_rows)} more {study.unit}s")
     if primary.more_folds and study.seeds:
         ways.append(f"{counted(primary.more_folds, 'more seed')} on each side")
     elif primary.more_folds and design.is_grid:
-        ways.append(f"{(count + primary.more_folds) // study.folds}x{study.folds} folds")
+        ways.append(f"{(study.count + primary.more_folds) // study.folds}x{study.folds} folds")
     elif primary.more_folds:
-        ways.append(f"{primary.more_folds} more rounds")
-    rule = " under the calibrated rule" if options.rule == "classic" else ""
-    again = "seeds" if study.seeds else "repeats" if count > 1 else None
-    more = " or ".join(filter(None, [f"{study.unit}s" if primary.evidence == "rows" else None, again]))
-    said.append(
-        f"If the change holds, {' or '.join(ways)} would settle it{rule}."
-        if ways
-        else f"More {more} are unlikely to settle a change of this size."
-    )
-    remedy = "If changes this small do not matter, set a --margin." if study.rows or study.seeds else None
-    yield finding("inconclusive", " ".join(said), remedy)
+        ways.append(counted(primary.more_folds, "more window" if design.kind == "time" else "more round"))
+    return ways
+
+
+def _roughly(count: int) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"
 
 
 def design_caveats(study: Study) -> Iterator[Finding]:
@@ -88,7 +110,7 @@ def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> It
         wilcoxon = ", and Wilcoxon's is a normal approximation" if count > EXACT_WILCOXON else ""
         yield finding("p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}.")
     for name, metric in metrics.items():
-        if metric.evidence == "rows" and metric.difference.low is None:
+        if metric.evidence == "rows" and metric.difference.low is None and not (study.time and metric.detectable):
             yield finding("undefined", f"The change in {name} has no interval on these rows.")
         elif metric.detectable is None:
             yield finding("no-spread", f"The change in {name} is the same everywhere, so its spread is unknown.")

@@ -47,7 +47,7 @@ class Judged:
             if reading.needs_the_source and self.read_again is None:
                 return None
             again = self.read_again if reading.needs_the_source else None
-            pairs = read_pairs(line_up(again(options)) if again else self.pairs.lined_up, options)
+            pairs = read_pairs(line_up(again(options), options.design) if again else self.pairs.lined_up, options)
         except InputError:
             return None
         same_units = pairs.metrics[0].name == self.pairs.metrics[0].name
@@ -62,7 +62,8 @@ class Judged:
     def checked_outcome(self) -> Outcome:
         """The deciding metric's outcome, unless it hangs on a guess."""
         outcome = self.deciding.outcome()
-        guesses = [guess for guess in self.pairs.guesses if guess.subject != "group"]  # groups only widen an interval
+        # Groups and time change only the interval, so neither can reverse an outcome.
+        guesses = [guess for guess in self.pairs.guesses if guess.subject not in ("group", "time")]
         if outcome in _OPPOSITE or any(guess.subject == "design" for guess in guesses):
             for guess, reading, other in self.other_readings(guesses):
                 # The promise itself rests on the design, so there any other answer counts.

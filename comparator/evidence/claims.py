@@ -42,6 +42,8 @@ def settle_design(
             raise LacksEvidence(f"It is not known how these {count} scores were made. State --design: {CHOICES}.")
         return Claim(Design("kfold", count), "assumed")
 
+    if rows and rows.timeline and rows.repeats > 1:  # the rows are judged in time, and their repeats stay what they are
+        witnesses = [(voice, claim) for voice, claim in witnesses if claim.design.kind != "time"]
     if any(claim.design.kind == "time" for _, claim in witnesses):  # others see the same folds, but not their order
         witnesses = [(voice, Claim(Design("time", claim.design.count), claim.basis)) for voice, claim in witnesses]
     voice, first = witnesses[0]

@@ -86,6 +86,8 @@ def cannot_give(forms: Forms, metric: Metric) -> InputError:
     name = metric.name
     if forms.task.kind not in metric.tasks:
         return InputError(_unsuited(metric, forms.task))
+    if metric.of_series and forms.read.time is None:
+        return InputError(f"{name} needs each row's time. Add a time column, or name it with --column time=NAME.")
     if metric.standard_name in AT_A_LEVEL:
         return InputError(f"{name} needs its level. Write it as {metric.standard_name}_0.9.")
     if metric.standard_name != LOSS.name and metric.formula is None:

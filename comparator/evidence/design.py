@@ -76,7 +76,7 @@ class Design:
     @property
     def pools_rows(self) -> bool:
         """Whether predictions can be judged row by row. Elsewhere they give only fold scores."""
-        return self.is_grid or self.has_one_test_set
+        return self.kind != "shuffle"
 
     @property
     def has_one_test_set(self) -> bool:
@@ -88,7 +88,7 @@ class Design:
         if self.is_grid:
             return f"{self.repeats}x{self.folds} folds" if self.repeats > 1 else f"{self.folds} folds"
         if self.kind == "time":
-            return f"{self.folds} folds in time order"
+            return f"{self.folds} folds in time order" if self.folds != 1 else "time order"
         return counted(self.folds or 0, "round" if self.kind == "independent" else "shuffled split")
 
     @property
@@ -101,7 +101,7 @@ class Design:
         """Test rows over training rows: Nadeau and Bengio's addition to 1/m in the variance."""
         if self.test_fraction:
             return self.test_fraction / (1 - self.test_fraction)
-        return 1 / (self.folds - 1) if self.folds and not self.has_one_test_set else 0.0
+        return 1 / (self.folds - 1) if self.folds and self.folds > 1 and not self.has_one_test_set else 0.0
 
 
 @dataclass(frozen=True)

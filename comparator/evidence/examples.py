@@ -11,6 +11,7 @@ from comparator.arrays import Array, Floats
 from comparator.errors import InputError
 from comparator.evidence.joining import regrouped
 from comparator.evidence.scale import Column
+from comparator.evidence.shared_time import are_of_the_runs
 from comparator.evidence.structure import Structure
 from comparator.text import counted, listing, numbers_first
 
@@ -59,6 +60,7 @@ class Examples:
     unit: Unit = "example"
     group: Array | None = None
     weight: Array | None = None
+    time: Array | None = None
     content: Array | None = None  # a digest of what was asked or expected
     slices: Mapping[str, Column] = field(default_factory=dict)
     scorers: str | None = None  # a digest of how it was scored
@@ -116,8 +118,19 @@ def join_examples(sides: Sequence[Examples], names: Sequence[str]) -> Joined:
     group = merged([side.group for side in sides], keys.copy())
     numbered = None if group is None else np.unique(group, return_inverse=True)[1]
     weights = [None if side.weight is None else side.weight / side.weight.mean() for side in sides]
-    structure = Structure(len(keys), max(side.seeds for side in sides), group=numbered)
+    structure = Structure(
+        len(keys), max(side.seeds for side in sides), group=numbered, time=_time(sides, places, len(keys))
+    )
     return Joined(tuple(sides), tuple(places), structure, merged(weights, np.ones(len(keys))), slices)
+
+
+def _time(sides: Sequence[Examples], places: Sequence[Array], count: int) -> Array | None:
+    """That of the side with the most. An example that it lacks takes the time of the one before."""
+    dated = [(place, side.time) for place, side in zip(places, sides, strict=True) if side.time is not None]
+    if not dated or (len(dated) > 1 and are_of_the_runs(dated[0][1], dated[-1][1])):
+        return None
+    place, time = max(dated, key=lambda each: len(each[0]))
+    return np.asarray(time[np.maximum(np.searchsorted(place, np.arange(count), side="right") - 1, 0)])
 
 
 def _check_alike(first: Examples, second: Examples, both: str) -> None:

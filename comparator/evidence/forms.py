@@ -31,6 +31,8 @@ class Forms:
         return Forms(read, name, task)
 
     def gives(self, metric: Metric) -> bool:
+        if metric.of_series and self.read.time is None:
+            return False
         return metric.formula is not None and self.task.kind in metric.tasks and self.has(metric.needs)
 
     def has(self, form: Form) -> bool:
@@ -53,16 +55,22 @@ class Forms:
         return self._score_kind in ("grade", "chance")
 
     def rows(self, metrics: Iterable[Metric], weight: Array | None) -> Rows:
-        needs = {metric.needs for metric in metrics}
+        wanted = list(metrics)
+        needs = {metric.needs for metric in wanted}
         columns = {"weight": weight} if weight is not None else {}
+        if self.read.time is not None and self.read.series is not None and any(each.of_series for each in wanted):
+            columns |= {"time": self.read.time, "series": self.read.series}
         if self.task.kind == "regression":
             return Rows("regression", (), target=self._amounts(), score=self._score(), **columns)
         self._refuse_missing_probabilities()
+        beyond_labels = needs - {"label"}
+        if "label" in needs and self.read.fold is not None and self.task.kind != "classes" and self._is_continuous:
+            needs = needs | {"score"}  # how near each row is to a cut shows what training could change
         makers = {"label": self._label, "score": self._score, "probabilities": self._chances, "ranking": self._ranking}
         columns |= {form: make() for form, make in makers.items() if form in needs}
         if "score" in needs:
             columns["target"] = self._scale.grades[self._truth] if self._is_recoded else self.read.truth.values
-        if len(self._scale) == 2 and self.has("ranking") and (needs - {"label"} or self.read.predicted is None):
+        if len(self._scale) == 2 and self.has("ranking") and (beyond_labels or self.read.predicted is None):
             self._refuse_upside_down()
         rows = Rows(self.task.kind, self._scale.labels, truth=self._truth, **columns)
         return rows if self._scale == self.task.scale else _turned_round(rows, self._scale)
@@ -76,6 +84,10 @@ class Forms:
     @property
     def _is_recoded(self) -> bool:
         return tuple(self._scale.grades) != self._scale.labels
+
+    @property
+    def _is_continuous(self) -> bool:
+        return self.read.probabilities is not None or self._score_kind in ("grade", "chance")
 
     @property
     def _has_cuts(self) -> bool:

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 Subject = Literal[
-    "task", "positive class", "design", "sign of the loss", "weights", "truth", "prediction", "ID", "group", "direction"
+    "task",
+    "positive class",
+    "design",
+    "sign of the loss",
+    "weights",
+    "truth",
+    "prediction",
+    "ID",
+    "group",
+    "direction",
+    "time",
 ]
 
 

@@ -6,18 +6,20 @@ from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.predictions import Ids, Predictions, in_source_order
 from comparator.evidence.scale import Column
+from comparator.evidence.shared_time import by_time, check_same_span, with_one_time
 
 NEW_DATA = "Or score both models on the same new rows: --data holdout.parquet --target COLUMN."
 
 
 def join(first: Predictions, second: Predictions, names: tuple[str, str]) -> tuple[Predictions, Predictions]:
+    check_same_span(first, second, names)
     if not (first.ids and second.ids):
-        first, second = (in_source_order(side) if side.ids else side for side in (first, second))
+        first, second = by_time(*(in_source_order(side) if side.ids else side for side in (first, second)))
     if first.folds == second.folds == 1:  # on one test set, repeats are seeds, and their numbers may differ
         _check_alike(first.one_repeat(), second.one_repeat(), names)
     else:
         _check_alike(first, second, names)
-    return first, second
+    return with_one_time(first, second, names)
 
 
 def _check_alike(first: Predictions, second: Predictions, names: tuple[str, str]) -> None:

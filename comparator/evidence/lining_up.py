@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from comparator.errors import InputError
+from comparator.evidence.design import Design
 from comparator.evidence.examples import Joined, join_examples
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.joining import join
 from comparator.evidence.predictions import Ids
+from comparator.evidence.shared_time import in_given_order
 from comparator.evidence.side import Evidence
 from comparator.evidence.splits import check_training, same_fingerprints
 from comparator.evidence.structure import Structure
@@ -24,7 +26,7 @@ class LinedUp:
     examples: Joined | None = None
 
 
-def line_up(sides: Sequence[Evidence]) -> LinedUp:
+def line_up(sides: Sequence[Evidence], stated: Design | None) -> LinedUp:
     findings = [found for side in sides for found in side.findings]
     if any(side.examples for side in sides):
         return LinedUp(tuple(sides), None, False, tuple(findings), _joined_examples(sides))
@@ -37,14 +39,23 @@ def line_up(sides: Sequence[Evidence]) -> LinedUp:
         sides, read = [replace(side, predictions=None) for side in sides], []
     elif len(read) == 2:
         joined = join(read[0], read[1], (sides[0].name, sides[1].name))
+        if read[0].time is not None and joined[0].time is None:
+            message = "The sides share none of their times, so those say when each was scored, and are left out."
+            findings.append(finding("passed-over", message))
         # The text of the IDs served only to name rows that do not match, and it is large.
         read = [replace(own, ids=Ids(own.ids.keys)) if own.ids else own for own in joined]
         sides = [replace(side, predictions=own) for side, own in zip(sides, read, strict=True)]
     elif read and len(sides) == 2:
         lacking = next(side.name for side in sides if side.predictions is None)
         findings.append(finding("predictions-one-side", f"{lacking} has no predictions, so the fold scores decide."))
+    recorded = (side.design.design for side in sides if side.design and read and read[0].folds > 1)
+    in_time = any(design and design.kind == "time" for design in (stated, *recorded))
+    if in_time and len(read) == len(sides) and read[0].time is None:
+        read = in_given_order(read, [side.name for side in sides])
+        sides = [replace(side, predictions=own) for side, own in zip(sides, read, strict=True)]
     structure = Structure.of(*read) if read else None
-    if structure and structure.groups_span_folds:
+    # A backtest rightly tests each series in every window.
+    if structure and structure.groups_span_folds and not (in_time or structure.design.kind == "time"):
         findings.append(
             finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
         )

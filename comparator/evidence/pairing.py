@@ -30,13 +30,16 @@ from comparator.options import Options
 
 
 def pair(sides: Sequence[Evidence], options: Options) -> Pairs:
-    return read_pairs(line_up(sides), options)
+    return read_pairs(line_up(sides, options.design), options)
 
 
 def _of_examples(lined_up: LinedUp, joined: Joined, options: Options) -> Pairs:
     sides, design = lined_up.sides, joined.structure.design
-    if options.design and not options.design.has_one_test_set:
-        raise InputError(f"Per-example scores are of one test set, and not {options.design}. Leave out --design.")
+    if options.design and not (options.design.has_one_test_set or options.design.kind == design.kind):
+        raise InputError(
+            f"Per-example scores are of one test set, and not {options.design}. Leave out --design; for rows in "
+            "time, name their column with --column time=NAME."
+        )
     examples = pair_examples(sides, joined, options)
     guesses = {guess.choices: guess for side in sides for guess in side.guesses}
     return Pairs(
@@ -186,7 +189,7 @@ def _row_pairs(lined_up: LinedUp, scored: Sequence[Scored], options: Options) ->
 def _pairing(lined_up: LinedUp, rows: RowPairs | None, options: Options, findings: list[Finding]) -> Pairing:
     """What shows that the sides' scores are pairs."""
     read = [side.predictions for side in lined_up.sides if side.predictions and rows]
-    with_ids = bool(read) and all(each.ids for each in read)
+    with_ids = bool(read) and all(each.ids or each.time is not None for each in read)
     same_folds = len({each.folds for each in read}) < 2
     if not same_folds:
         message = "Only one side has a fold column; it is used for both."

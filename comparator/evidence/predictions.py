@@ -37,6 +37,8 @@ class Predictions:
     repeat: Array | None = None
     group: Array | None = None
     weight: Array | None = None
+    time: Array | None = None  # dates, or numbers that rise with time
+    series: Array | None = None  # given wherever the time is
     slices: Mapping[str, Column] = field(default_factory=dict)
     scale: Scale | None = None  # as recorded; the scores rise along it
     score_kind: ScoreKind | None = None  # as recorded
@@ -89,6 +91,10 @@ class Predictions:
 
 def in_order(read: Predictions, name: str, design: Design | None) -> Predictions:
     """Sort by repeat and ID, and check that every repeat holds each row once."""
+    if design and design.kind == "time":
+        read = _sorted(read)
+        if read.fold is None or read.repeat is not None or not _duplicates(read).any():  # else its windows overlap
+            return in_order(read, name, None)
     if design and not design.is_grid and design.kind != "holdout":
         rounds = read.fold if read.repeat is None else read.repeat * read.folds + _codes(read.fold, len(read))
         if rounds is None and design.has_one_test_set:
@@ -155,10 +161,10 @@ def _check_repeats(read: Predictions, name: str) -> Predictions:
 
     sizes = np.bincount(_codes(read.repeat, len(read)))
     ids = read.ids.keys if read.ids else None
-    if np.ptp(sizes) or any(map(varies, (read.truth.values, ids, read.group, read.weight))):
+    if np.ptp(sizes) or any(map(varies, (read.truth.values, ids, read.group, read.weight, read.time))):
         raise InputError(
-            f"The repeats of {name} differ in their rows, truth, groups or weights. Predict every row once in each "
-            "repeat, with its id; for shuffled splits, state --design shuffle:FRACTION."
+            f"The repeats of {name} differ in their rows, truth, groups, weights or times. Predict every row once in "
+            "each repeat, with its id; for shuffled splits, state --design shuffle:FRACTION."
         )
     if read.fold is None:
         return read

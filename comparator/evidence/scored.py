@@ -55,6 +55,7 @@ def score(
         if (logged := side.logged_as(metric)) and not superseded:
             scored.by_fold[metric.name] = with_sign(logged, defined, side.name)
     given = [metric for metric in scored.metrics.values() if forms and forms.gives(metric)]
+    given = [metric for metric in given if not (metric.of_series and metric.name in scored.by_fold)]  # as it was logged
     if forms and structure and given:
         structure = structure.of_side(len(forms.read))
         own_weight = weight if weight is None or len(weight) == len(forms.read) else np.resize(weight, len(forms.read))

@@ -8,6 +8,7 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.evidence.design import Design, SameSplits
 from comparator.evidence.predictions import Predictions
+from comparator.evidence.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Structure:
     repeats: int = 1
     fold: Array | None = None
     group: Array | None = None  # of one repeat's rows, counted from zero
+    time: Array | None = None  # of one repeat's rows
 
     @staticmethod
     def of(*sides: Predictions) -> "Structure":
@@ -25,7 +27,8 @@ class Structure:
         rows = len(sides[0]) // sides[0].repeats
         fold = next((side.fold for side in sides if side.folds > 1), None)
         group = next((side.group[:rows] for side in sides if side.group is not None), None)
-        return Structure(rows, max(side.repeats for side in sides), fold, _renumber(group))
+        time = next((side.time[:rows] for side in sides if side.time is not None), None)
+        return Structure(rows, max(side.repeats for side in sides), fold, _renumber(group), time)
 
     @property
     def has_seeds(self) -> bool:
@@ -50,8 +53,14 @@ class Structure:
         """The independent draws: groups, or else rows."""
         return self.rows if self.group is None else int(self.group.max()) + 1
 
-    @property
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        return None if self.time is None else Timeline.of(self.time)
+
+    @cached_property
     def design(self) -> Design:
+        if self.timeline and self.repeats == 1 and (self.fold is None or self.timeline.follows(self.fold)):
+            return Design("time", self.folds)
         return Design.grid(self.repeats, self.folds) if self.folds > 1 else Design("holdout", 1, self.repeats)
 
     @cached_property
@@ -101,7 +110,7 @@ class Structure:
         """That of the rows chosen from one repeat."""
         fold = None if self.fold is None else self.fold[np.tile(chosen, self.repeats)]
         group = None if self.group is None else _renumber(self.group[chosen])
-        return Structure(int(chosen.sum()), self.repeats, fold, group)
+        return Structure(int(chosen.sum()), self.repeats, fold, group, None if self.time is None else self.time[chosen])
 
 
 def _renumber(labels: Array | None) -> Array | None:

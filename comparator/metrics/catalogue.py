@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from math import inf
 
-from comparator.metrics import confusion, probabilities, ranking, regression
+from comparator.metrics import confusion, forecasts, probabilities, ranking, regression
 from comparator.metrics.confusion import Rate, TableFormula
 from comparator.metrics.metric import BINARY, ORDERED, WITH_CLASSES, WITH_NUMBERS, Formula, Metric
 from comparator.metrics.rows import Form, TaskKind
@@ -87,6 +87,8 @@ _ENTRIES = (
     replace(_loss("rmse", "score", regression.rmse, "rootmeansquarederror"), is_mean=False),
     _loss("mae", "score", regression.mae, "meanabsoluteerror maeloss"),
     _loss("mape", "score", regression.mape, "meanabsolutepercentageerror"),
+    replace(_loss("wape", "score", forecasts.wape, "wmape weightedabsolutepercentageerror"), is_mean=False),
+    replace(_loss("mase", "score", forecasts.mase(1), "meanabsolutescalederror"), of_series=True),
     _loss("pinball", "score", None, "pinballloss meanpinballloss quantileloss"),
     _of_numbers("r2", regression.r2, "r² rsquared", (-inf, 1.0)),
     replace(_of_numbers("pearson", regression.pearson, "pearsonr pearsoncorrelation", _CORRELATION), scale_free=True),

@@ -42,6 +42,7 @@ class Metric:
     is_mean: bool = False  # of one term a row
     scale_free: bool = False  # stretching the predictions changes nothing
     of_positive: bool = False  # it speaks of the positive class
+    of_series: bool = False  # it needs each row's time, and libraries differ in how they define it
     needs_by_task: Mapping[TaskKind, Form] = field(default_factory=dict, compare=False)
 
     def __str__(self) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from comparator.errors import InputError
 from comparator.metrics.catalogue import AT_A_LEVEL, LOSS, METRICS, VAGUE_KAPPAS
+from comparator.metrics.forecasts import mase
 from comparator.metrics.metric import Metric
 
 _SPELLINGS = {
@@ -18,6 +19,7 @@ SUMMARIES = {"mean", "avg", "average", "averaged", "overall", "summary"}
 _FILLER = VALIDATION | {"cv", "fold", "folds", "kfold", "per", "best", "final", "score", "scores"}
 _FILLER |= {"metric", "metrics", "neg", "epoch"}
 _WITH_LEVEL = re.compile(r"(?s)(.{1,200}?)(?:0?\.([0-9]{1,9})|(?<![0-9.])([1-9][0-9])%?)\)?")
+_SEASONAL = re.compile(r"mase([1-9][0-9]{0,5})")
 _WITH_DIRECTION = re.compile(r"(?is)(.+):(max|min)")
 
 
@@ -37,6 +39,9 @@ def built_in(name: str) -> Metric | None:
     if standard := _SPELLINGS.get(_bare(name)):
         metric = METRICS[standard]
         return None if says_negated(name) and not metric.is_loss else metric  # precision_neg is of a class
+    if season := _SEASONAL.fullmatch(_bare(name)):
+        standard = f"mase_{season[1]}"
+        return replace(METRICS["mase"], name=standard, standard_name=standard, formula=mase(int(season[1])))
     found = _WITH_LEVEL.fullmatch(name)
     family = _SPELLINGS.get(_bare(found[1])) if found else None
     if not found or family not in AT_A_LEVEL or not (level := float(f"0.{found[2] or found[3]}")):

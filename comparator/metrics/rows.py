@@ -27,6 +27,8 @@ class Rows:
     truth: Array = field(default_factory=_absent)  # positions in `classes`
     target: Array = field(default_factory=_absent)  # the truth as a number
     weight: Array = field(default_factory=_absent)
+    time: Array = field(default_factory=_absent)
+    series: Array = field(default_factory=_absent)
     label: Array = field(default_factory=_absent)  # positions in `classes`
     score: Array = field(default_factory=_absent)  # on the scale of `target`
     probabilities: Array = field(default_factory=_absent)  # rows by classes

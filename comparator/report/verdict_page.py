@@ -17,6 +17,7 @@ def verdict_page(verdict: Verdict) -> Page:
         _details(verdict),
         _over_examples(verdict),
         _over_seeds(verdict),
+        _over_time(verdict),
         _over_rows(verdict),
         *(_slices(verdict, name) for name in verdict.metrics),
         _parameters("Parameters that differ", verdict, one_sided=False),
@@ -126,6 +127,17 @@ def _over_seeds(verdict: Verdict) -> Grid:
     return Grid("Over seeds: each model's interval, and two-sided p-values", header, rows)
 
 
+def _over_time(verdict: Verdict) -> Grid:
+    rows = [
+        [name, *_own_intervals(metric), p_value(metric.p_values.diebold_mariano)]
+        for name, metric in verdict.metrics.items()
+        if metric.p_values.diebold_mariano is not None or (verdict.design.time and metric.evidence == "rows")
+    ]
+    header = ["", "baseline", "candidate", "Diebold-Mariano"]
+    note = "That p-value is too small where errors persist for long. The interval of the change decides."
+    return Grid("Over time: each model's interval, and the two-sided p-value", header, rows, note=note)
+
+
 def _over_rows(verdict: Verdict) -> Grid:
     rows = [
         [
@@ -135,7 +147,7 @@ def _over_rows(verdict: Verdict) -> Grid:
             metric.chance.method if metric.chance else "",
         ]
         for name, metric in verdict.metrics.items()
-        if metric.evidence == "rows"
+        if metric.evidence == "rows" and not verdict.design.time
     ]
     unit = verdict.design.unit
     header = ["", "baseline", "candidate", "row permutation" if unit == "row" else "permutation", "method"]

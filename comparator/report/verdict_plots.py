@@ -9,6 +9,7 @@ from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, 
 from comparator.report.one_set_plots import one_set_plots
 from comparator.report.page import Plot, p_value, percent
 from comparator.report.task_plots import task_plots
+from comparator.report.time_plot import time_plots
 from comparator.results.comparison import Chance, Comparison, OverFolds
 from comparator.results.verdict import Verdict
 from comparator.stats.spread import Estimate
@@ -18,7 +19,7 @@ def verdict_plots(verdict: Verdict) -> list[Plot]:
     level = percent(verdict.confidence)
     clear = "the shaded margin" if verdict.margin else "zero"
     caption = f"Candidate minus baseline, with its {level} interval. To count, the whole bar must clear {clear}."
-    plots = [Plot("decision", caption, to_png(_decision(verdict)))]
+    plots = [Plot("decision", caption, to_png(_decision(verdict))), *time_plots(verdict)]
     folded = {name: (m.over_folds, m.higher_is_better) for name, m in verdict.metrics.items() if m.over_folds}
     if folded:
         caption = f"A line a fold, solid where the candidate wins. Bars: each model's {level} interval."

@@ -61,6 +61,15 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class OverTime:
+    """The change in the deciding metric, period by period."""
+
+    starts: tuple[str, ...]
+    rows: tuple[int, ...]
+    changes: Series
+
+
+@dataclass(frozen=True)
 class Band:
     """One model's residuals, truth minus prediction, in bins of its predictions that hold equal weight."""
 

@@ -20,6 +20,7 @@ class PValues:
     corrected_t: float | None = None
     row_permutation: float | None = None
     welch_t: float | None = None
+    diebold_mariano: float | None = None
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,9 @@ class Comparison:
     chance: Chance | None
     detectable: float | None  # the smallest true gain that this evidence would show four times in five
     unseen: float | None = None  # what errors too rare to show in these rows could cost; `not_worse` allows for it
-    more_rows: int | None = None  # how many more would settle an inconclusive outcome, were the change to hold
+    more_rows: int | None = None  # would settle the outcome four times in five, were the change to hold
     more_folds: int | None = None  # or seeds, on each side
+    more_time: int | None = None  # in the design's `time_unit`
     over_seeds: OverSeeds | None = None
     over_examples: OverExamples | None = None
 

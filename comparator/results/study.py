@@ -6,6 +6,7 @@ from comparator.evidence.design import Basis, Design, Kind
 from comparator.evidence.examples import Unit
 from comparator.evidence.pairs import Pairing, Pairs
 from comparator.evidence.task import Task
+from comparator.evidence.timeline import TimeUnit
 from comparator.metrics.rows import TaskKind
 from comparator.stats.method import EvidenceKind
 from comparator.text import counted
@@ -42,11 +43,14 @@ class Study:
     weighted: bool
     unit: Unit = "row"
     seeds: tuple[int, int] | None = None  # the baseline's and the candidate's, on one test set
+    time: int | None = None  # how long the rows last, where they are judged in time
+    time_unit: TimeUnit | None = None
 
     @staticmethod
     def of(pairs: Pairs, evidence: EvidenceKind) -> "Study":
         design = pairs.design if evidence == "rows" else pairs.design_of_scores
         rows = pairs.structure
+        timeline = rows.timeline if rows and evidence == "rows" else None
         return Study(
             evidence=evidence,
             kind=design.kind,
@@ -60,6 +64,8 @@ class Study:
             weighted=pairs.weighted,
             unit=pairs.examples.joined.sides[0].unit if pairs.examples else "row",
             seeds=_seeds(pairs),
+            time=timeline.length if timeline else None,
+            time_unit=timeline.unit if timeline else None,
         )
 
     @property
@@ -76,6 +82,10 @@ class Study:
             return f"{scores} of weighted rows" if self.weighted else scores
         groups = f" of {counted(self.groups, 'group')}" if self.groups else ""
         rows = counted(self.rows, f"weighted {self.unit}" if self.weighted else self.unit) + groups
+        if self.time and self.time_unit:
+            rows += f" over {counted(self.time, self.time_unit)}"
+            if self.count == 1 or self.kind == "time":
+                return rows if self.count == 1 else f"{rows} in {self.folds} folds"
         return f"{rows}, with {scores}" if self.seeds else f"{rows} in {scores}" if self.unit == "row" else rows
 
 

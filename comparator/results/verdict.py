@@ -7,7 +7,7 @@ from comparator.evidence.findings import Finding
 from comparator.evidence.guesses import Guess
 from comparator.evidence.side import Side
 from comparator.options import Rule
-from comparator.results.breakdown import Confusion, Curves, Matrices, Residuals, Slice
+from comparator.results.breakdown import Confusion, Curves, Matrices, OverTime, Residuals, Slice
 from comparator.results.comparison import Comparison
 from comparator.results.document import Result
 from comparator.results.gate import Gate
@@ -43,6 +43,7 @@ class Verdict(Result):
     findings: tuple[Finding, ...]
     command: str | None = None  # repeats the comparison; null if a side was a DataFrame
     gate: Gate | None = None
+    over_time: OverTime | None = None
 
     def __post_init__(self) -> None:
         if self.primary_metric not in self.metrics or self.primary.outcome != self.outcome:

@@ -13,8 +13,9 @@ from comparator.arrays import Array
 from comparator.metrics.metric import Metric
 from comparator.metrics.rows import Form, Rows
 
-# Settled on the development worlds of docs/calibration.md.
+# Settled on the development worlds and tables of docs/calibration.md.
 LEAST_ALLOWANCE, NO_SKILL_ALLOWANCE = 1.1, 1.7
+_ALIKE, _MOST_FOR_LIKENESS, _LEAN = 0.5, 1.5, 4.0
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,48 @@ def allowance(sides: Sequence[Rows], metric: Metric) -> float:
     unskilled = NO_SKILL_ALLOWANCE * (1 - max(skill, 0) / 2) ** 2 * (1 + max(fit.mismatch for fit in fits))
     shrunk = 1 if metric.needs == "label" or metric.scale_free else (2 - 1 / max(slope, 1)) ** 2
     return float(max(LEAST_ALLOWANCE, unskilled, shrunk))
+
+
+def for_labels_alone(sides: Sequence[Rows], metric: Metric) -> float:
+    """Without scores, training's part cannot be measured, so it is judged from how unlike the truth the labels are."""
+    if metric.needs != "label" or sides[0].task == "classes":
+        return 1.0
+    return max(map(_for_labels, sides))
+
+
+def _for_labels(rows: Rows) -> float:
+    fit, classes = _fit(rows, "label"), len(rows.classes)
+    spreads = fit.truth_variance + fit.predicted_variance
+    unlike = abs(fit.truth_variance - fit.predicted_variance) / (spreads or 1)
+    # A model that never reaches some grades has its scores crowded, and a small move takes many over a cut.
+    true = rows.totals(rows.truth, classes)
+    never_called = float(true[rows.totals(rows.label, classes) == 0].sum() / true.sum())
+    return (1 + unlike) * (1 + 2 * never_called)
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How near two recipes are: 1 is about as near as the noise in one fitted parameter.
+
+    The rows' variance of the change then grows with the change itself, so a draw that understates the change also
+    understates its error.
+    """
+
+    value: float
+
+    @staticmethod
+    def of(own: Sequence[float], of_the_change: float, units: int) -> "Likeness":
+        """From the rows' variances."""
+        return Likeness(sum(own) / len(own) / units / of_the_change if of_the_change else 0.0)
+
+    @property
+    def allowance(self) -> float:
+        return min(_ALIKE * self.value, _MOST_FOR_LIKENESS)
+
+    @property
+    def skew(self) -> float:
+        """Away from zero."""
+        return float(min(_LEAN * self.value**0.5, 1.0))
 
 
 def _fit(rows: Rows, form: Form) -> _Fit:

@@ -9,6 +9,7 @@ from comparator.stats.folds import FoldMethod
 from comparator.stats.method import Method
 from comparator.stats.rows import RowMethod
 from comparator.stats.seeds import SeedMethod
+from comparator.stats.time import FEWEST_WINDOWS, BacktestMethod, TimeMethod
 
 
 def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
@@ -19,7 +20,14 @@ def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
     if scores and pairs.design.paired and options.rule == "classic":
         return ClassicMethod(metric, options, *scores, pairs.design_of_scores)
     if rows and metric.name in rows.metrics:
-        return RowMethod(metric, options, rows.baseline, rows.candidate, rows.structure)
+        by_rows = TimeMethod if rows.structure.timeline else RowMethod
+        return by_rows(metric, options, rows.baseline, rows.candidate, rows.structure)
     if not pairs.design.paired:
         return SeedMethod(metric, options, *pairs.scores[metric.name])
-    return FoldMethod(metric, options, *pairs.scores[metric.name], pairs.design_of_scores)
+    return over_folds(pairs, metric, options)
+
+
+def over_folds(pairs: Pairs, metric: Metric, options: Options) -> FoldMethod:
+    design = pairs.design_of_scores
+    by_folds = BacktestMethod if design.kind == "time" and (design.count or 0) >= FEWEST_WINDOWS else FoldMethod
+    return by_folds(metric, options, *pairs.scores[metric.name], design)

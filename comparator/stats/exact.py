@@ -86,6 +86,11 @@ def least_p(differences: int) -> float:
     return 2.0 ** (1 - min(differences, 1000))
 
 
+def fewest_for(alpha: float) -> int:
+    """How many differences it takes for that p-value to reach alpha."""
+    return int(np.ceil(1 - np.log2(alpha)))
+
+
 def sampled_p(null: Floats, reach: float) -> float:
     """Counts the observed arrangement as a draw, so it is never zero; and undefined draws against us."""
     return (len(null) - int((np.abs(null) < reach).sum()) + 1) / (len(null) + 1)

@@ -13,9 +13,10 @@ from comparator.evidence.structure import Structure
 from comparator.metrics.rows import Rows
 from comparator.options import Role
 from comparator.stats.exact import Permutation
-from comparator.stats.method import Method, More
+from comparator.stats.method import Method, More, Periods
 from comparator.stats.rows import RowMethod
 from comparator.stats.spread import Outcome, Spread
+from comparator.stats.time import TimeMethod
 
 _NORMAL = 1e9  # degrees of freedom
 _FEW = 15  # settled on the skewed worlds of docs/calibration.md
@@ -102,7 +103,7 @@ class ExampleMethod(Method):
         seen = self._seen.harm() if self._seen else Spread.undefined()
         return replace(seen, extremes=tuple(each.harm() for each in self._extremes))
 
-    def test(self) -> Permutation:
+    def test(self) -> Permutation | None:
         return self._seen.test() if self._seen else Permutation(1.0, "exact", np.zeros(1))
 
     def p_values(self) -> dict[str, float | None]:
@@ -118,6 +119,9 @@ class ExampleMethod(Method):
 
     def more_needed(self) -> More:
         return self._seen.more_needed() if self._seen and not self._extremes else More()
+
+    def over_time(self, most: int) -> Periods | None:
+        return self._seen.over_time(most) if self._seen else None
 
     def by_seed(self) -> tuple[Array, Array] | None:
         return self._seen.by_seed() if self._seen else None
@@ -164,6 +168,8 @@ class ExampleMethod(Method):
             return Rows("regression", (), target=np.zeros(len(values)), score=values, **weights)
 
         sides, structure = (rows(baseline), rows(candidate)), self.structure.where(chosen)
+        if structure.timeline:
+            return TimeMethod(self.metric, self.options, *sides, structure)
         independent = structure.repeats == 1 and structure.group is None and weight is None and structure.rows > 1
         pass_fail = independent and all(((side.score == 0) | (side.score == 1)).all() for side in sides)
         return (PassFailMethod if pass_fail else ScoreMethod)(self.metric, self.options, *sides, structure)

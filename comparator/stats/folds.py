@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtrit
 
 from comparator.arrays import Floats
 from comparator.evidence.design import Design
@@ -12,6 +11,14 @@ from comparator.options import Role
 from comparator.stats.exact import Permutation, least_p, rounding_error, sign_flip, snap, wilcoxon
 from comparator.stats.method import Method, More
 from comparator.stats.spread import Outcome, Spread, gap, outcome_of
+
+
+def _widening(overlap: float) -> float:
+    """Nadeau and Bengio's correction falls short for underfitted models, the more so the larger the test part.
+
+    In one k-fold, the few degrees of freedom cover for that. This is the least that holds in docs/calibration.md.
+    """
+    return 2 / (1 - min(overlap, 1) / 2) ** 2
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,8 @@ class FoldMethod(Method):
         plain = self.summary("candidate")
         if plain.error <= 1e-13 * abs(plain.value or 0.0) and least_p(len(self.candidate)) > self.options.alpha:
             return self._constant(plain.value)
-        if self.design.reuses_rows:
-            return replace(Spread.of_mean(self.candidate, self.design.overlap, "corrected t"), bounds=plain.bounds)
+        if self.design.reuses_rows or self.design.kind == "time":
+            return replace(self._spread_of(self.candidate), bounds=plain.bounds)
         return plain
 
     def change(self) -> Spread:
@@ -56,8 +63,16 @@ class FoldMethod(Method):
     def _change(self) -> Spread:
         if not np.ptp(self.differences):
             return self._constant(float(self.differences[0]))
-        method = "corrected t" if self.design.overlap else "paired t"
-        return Spread.of_mean(self.differences, self.design.overlap, method)
+        return self._spread_of(self.differences)
+
+    def _spread_of(self, scores: Floats, more: int = 0) -> Spread:
+        """That of their mean, or of the mean of that many more like them."""
+        count, overlap = len(scores) + more, self.design.overlap
+        method = "corrected t" if overlap else "paired t"
+        if self.design.reuses_rows:
+            overlap, method = overlap * _widening(overlap), "corrected t, widened for reused rows"
+        error = (float(scores.var(ddof=1)) * (1 / count + overlap)) ** 0.5
+        return Spread(float(scores.mean()), error, count - 1, method)
 
     def _constant(self, value: float | None) -> Spread:
         """Equal scores have no spread. The exact test rejects every other value, or none at all."""
@@ -76,9 +91,9 @@ class FoldMethod(Method):
         return self._permutation
 
     def p_values(self) -> dict[str, float | None]:
-        change = self.change()
+        published = Spread.of_mean(self.differences, self.design.overlap)
         without_spread = None if self.differences.any() else 1.0
-        corrected_t = change.p_value() if change.varies else without_spread
+        corrected_t = published.p_value() if self.change().varies else without_spread
         return {"wilcoxon": wilcoxon(self.differences), "permutation": self.test().p, "corrected_t": corrected_t}
 
     def outcome(self) -> Outcome:
@@ -88,12 +103,13 @@ class FoldMethod(Method):
         return outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin + self.tolerance)
 
     def more_needed(self) -> More:
-        seen, alpha, scores = Spread.of_mean(self.differences), self.options.alpha, len(self.differences)
-        room = abs(abs(seen.value or 0.0) - self.options.margin)
-        step = (self.design.folds or 1) if self.design.is_grid else 1
-        counts = scores + step * np.arange(1, 101)
-        errors = seen.error * np.sqrt(scores * (1 / counts + self.design.overlap))
-        enough = -stdtrit(counts - 1, alpha / 2) * errors < room
-        if seen.error <= 1e-9 * room:  # with no spread, it is for the exact test to decide
-            enough &= np.array([least_p(count) for count in counts.tolist()]) <= alpha
-        return More(folds=int(counts[enough][0]) - scores if enough.any() else None)
+        scores, varies = len(self.differences), self.change().varies
+        if varies and (self.design.is_grid or self.design.reuses_rows):
+            return More()  # more splits of the same rows add next to nothing
+
+        def spread_with(more: int) -> Spread:
+            """With no spread, it is for the exact test to decide."""
+            return self._spread_of(self.differences, more) if varies else Spread(0.0, least_p=least_p(scores + more))
+
+        step = (self.design.folds or 1) if self.design.is_grid else max(scores // 10, 1)
+        return More(folds=next((n for n in range(step, 101 * step, step) if self._settles(spread_with(n))), None))

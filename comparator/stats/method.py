@@ -1,8 +1,12 @@
 """How one metric is judged from one kind of evidence. Verdicts, gates, slices and rankings all go through this."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
+
+import numpy as np
+from scipy.special import chdtri, ndtri
 
 from comparator.arrays import Array
 from comparator.metrics.metric import Metric
@@ -11,19 +15,30 @@ from comparator.stats.exact import Permutation
 from comparator.stats.spread import Estimate, Outcome, Spread, outcome_of
 
 EvidenceKind = Literal["folds", "rows", "seeds"]
+MOST_TIMES = 100  # as much evidence as is ever advised
 
 
 @dataclass(frozen=True)
 class More:
-    """How much more would settle an inconclusive outcome, were the change to hold. None where no amount would."""
+    """What would settle an inconclusive outcome four times in five, were the change to hold. None if out of reach."""
 
     rows: int | None = None
     folds: int | None = None  # or seeds, on each side
+    time: int | None = None  # in the timeline's unit
+
+
+@dataclass(frozen=True)
+class Periods:
+    starts: Array
+    sizes: Array
+    changes: Array
 
 
 @dataclass(frozen=True)
 class Method(ABC):
     evidence: ClassVar[EvidenceKind]
+    # Advice assumes a spread that the true one exceeds this often. Settled on the advice worlds of docs/calibration.md.
+    spread_exceeded: ClassVar[float] = 0.3
     metric: Metric
     options: Options
 
@@ -36,8 +51,8 @@ class Method(ABC):
         """The candidate's score minus the baseline's."""
 
     @abstractmethod
-    def test(self) -> Permutation:
-        """The changes that chance would give."""
+    def test(self) -> Permutation | None:
+        """The changes that chance would give, where swapping the models at random can show them."""
 
     @abstractmethod
     def p_values(self) -> dict[str, float | None]:
@@ -64,6 +79,24 @@ class Method(ABC):
     def confirmed(self) -> bool:
         """Whether a change whose interval clears the margin also passes any test that the method asks for."""
         return True
+
+    def _settles(self, then: Spread, drift: float | None = None) -> bool:
+        """Whether a study with that spread would decide four times in five. Its change may drift by its whole error."""
+        now, alpha = self.change(), self.options.alpha
+        room = abs(abs(now.value or 0.0) - self.options.margin)
+        # The spread is only as well known as today's degrees of freedom allow, and a hopeful study has understated it.
+        doubt = float(now.freedom / chdtri(now.freedom, 1 - self.spread_exceeded)) ** 0.5
+        slack = float(ndtri(0.8)) * (then.error if drift is None else drift)
+        return then.least_p <= alpha and doubt * (then.half_width(alpha) + slack) < room
+
+    def _times_needed(self, spread_at: Callable[[float], Spread]) -> float | None:
+        """By what factor the evidence must grow."""
+        factors: list[float] = np.geomspace(1.1, MOST_TIMES, 48).tolist()
+        return next((times for times in factors if self._settles(spread_at(times))), None)
+
+    def over_time(self, most: int) -> "Periods | None":
+        """The change in each of at most so many periods, where the evidence is in time."""
+        return None
 
     def by_seed(self) -> tuple[Array, Array] | None:
         """The baseline's and the candidate's score from each of their seeds, where there are several."""

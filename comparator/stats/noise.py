@@ -54,15 +54,13 @@ class Noise:
         inverse = (self.rows / total) ** 2 / self.rows_freedom + (self.training / total) ** 2 / self.training_freedom
         return Spread(value, total**0.5, 1 / inverse)  # Satterthwaite's degrees of freedom
 
-    def with_more(self, rows: float = 1, repeats: float = 1) -> "Noise":
-        """After multiplying the rows or the repeats."""
-        return replace(
-            self,
-            rows=self.rows / rows,
-            rows_freedom=self.rows_freedom * rows,
-            training=self.training / repeats,
-            training_freedom=self.training_freedom * repeats,
-        )
+    def with_more_rows(self, times: float, structure: Structure) -> "Noise":
+        """Models that train on more rows also vary less. On one test set, the models stay as they are."""
+        training = self.training if structure.folds == 1 else self.training / times
+        return replace(self, rows=self.rows / times, rows_freedom=self.rows_freedom * times, training=training)
+
+    def with_more_repeats(self, times: float) -> "Noise":
+        return replace(self, training=self.training / times, training_freedom=self.training_freedom * times)
 
 
 @dataclass(frozen=True)

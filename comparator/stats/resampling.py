@@ -70,6 +70,14 @@ class Resampler:
         pooled, single = float(drawn.mean(1).var(ddof=1)), float(drawn.var(0, ddof=1).mean())
         return Noise.of(scale * pooled, freedom, scale * single, between, structure)
 
+    def totals(self, part: Array) -> dict[Quantity, Array]:
+        """The sum of the influences in each part of the rows, by leaving it out."""
+        parts = self.options.progress(range(int(part.max()) + 1), "Leaving out")
+        without = np.array([[self._by_repeat(side, part != each).mean() for side in self._sides] for each in parts])
+        whole = np.array([self._by_repeat(side).mean() for side in self._sides])
+        before, after = ((whole - without) * (len(part) - np.bincount(part))[:, None]).T
+        return {"baseline": before, "candidate": after, "change": after - before}
+
     def permutation(self) -> Permutation:
         structure, rng = self.structure, np.random.default_rng(self.options.seed)
         steps = self.options.progress(range(self.draws), "Permuting")

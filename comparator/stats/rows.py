@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil, isfinite
+from math import ceil, copysign, isfinite
+from typing import Self
 
 import numpy as np
 
@@ -11,14 +12,18 @@ from comparator.evidence.structure import Structure
 from comparator.metrics.rows import Rows
 from comparator.options import MAX_RESAMPLES, Role
 from comparator.stats import swaps
-from comparator.stats.allowance import allowance
+from comparator.stats.allowance import Likeness, allowance, for_labels_alone
 from comparator.stats.exact import Permutation, least_p, sign_flip
-from comparator.stats.method import Method, More
+from comparator.stats.method import MOST_TIMES, Method, More
 from comparator.stats.noise import Influences, Noise, Quantity
 from comparator.stats.resampling import Resampler
 from comparator.stats.spread import Outcome, Spread
+from comparator.stats.training import Pull
 
 RESAMPLED_DRAWS = 999  # each one computes the metric afresh
+_PULLED_ROWS = 20_000  # enough to measure training's part
+_LEFT_OUT_PARTS = 100
+_FEW_DIFFERING = 6  # fewer cannot pass a permutation test at 95%, nor show how large a row's change can be
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,10 @@ class RowMethod(Method):
     candidate: Rows
     structure: Structure
 
-    def where(self, chosen: Array) -> "RowMethod":
+    def where(self, chosen: Array) -> Self:
         """On the rows chosen from one repeat."""
         baseline, candidate = (side.take(np.resize(chosen, len(side))) for side in (self.baseline, self.candidate))
-        return RowMethod(self.metric, self.options, baseline, candidate, self.structure.where(chosen))
+        return replace(self, baseline=baseline, candidate=candidate, structure=self.structure.where(chosen))
 
     def by_seed(self) -> tuple[Array, Array] | None:
         scores = self._influences["baseline"].by_repeat, self._influences["candidate"].by_repeat
@@ -43,23 +48,28 @@ class RowMethod(Method):
         return replace(self._spread(side), bounds=self.metric.bounds)
 
     def change(self) -> Spread:
-        return self._spread("change")
+        change = self._spread("change")
+        if change.varies and self.structure.folds > 1:
+            change = replace(change, skew=copysign(self._likeness.skew, change.value or 0.0))
+        few = change.varies and self.metric.needs == "label" and 0 < self._differing_units < _FEW_DIFFERING
+        return self._with_unseen_errors(change) if few else change
 
     def harm(self) -> Spread:
         """To rule harm out, the interval must also cover large errors too rare to have shown."""
         change = self.change()
-        if not change.varies:
-            return change
+        return self._with_unseen_errors(change) if change.varies and not change.rare_error else change
+
+    def _with_unseen_errors(self, change: Spread) -> Spread:
         return replace(change, rare_error=self._rare_error, method=f"{change.method}, and unseen errors")
 
-    def test(self) -> Permutation:
+    def test(self) -> Permutation | None:
         return self._permutation
 
     def p_values(self) -> dict[str, float | None]:
-        return {"row_permutation": None if self.change().value is None else self.test().p}
+        return {"row_permutation": None if self.change().value is None else self._permutation.p}
 
     def confirmed(self) -> bool:
-        return self.test().p <= self.options.alpha
+        return self._permutation.p <= self.options.alpha
 
     def outcome(self) -> Outcome:
         if self.change().value is None:
@@ -72,19 +82,19 @@ class RowMethod(Method):
         structure = self.structure
         if not self.change().varies:
             return More()
-        rows, repeats = self._times_needed("rows"), self._times_needed("repeats") if structure.count > 1 else None
+        noise = self._noise("change")
+        rows = self._times_needed(lambda times: noise.with_more_rows(times, structure).spread(0))
+        more_repeats = range(1, MOST_TIMES) if structure.count > 1 else ()
+        repeats = next((more for more in more_repeats if self._settled_by_repeats(more)), None)
         return More(
             rows=ceil((rows - 1) * structure.rows) if rows else None,
-            folds=ceil((repeats - 1) * structure.repeats) * structure.folds if repeats else None,
+            folds=repeats * structure.folds if repeats else None,
         )
 
-    def _times_needed(self, what: str) -> float | None:
-        """By what factor the rows, or the repeats, must grow to decide."""
-        room = abs(abs(self.change().value or 0.0) - self.options.margin)
-        for times in np.geomspace(1.1, 100, 48).tolist():
-            if self._noise("change").with_more(**{what: times}).spread(0).half_width(self.options.alpha) < room:
-                return float(times)
-        return None
+    def _settled_by_repeats(self, more: int) -> bool:
+        """The rows stay, so only training moves the change."""
+        then = self._noise("change").with_more_repeats(1 + more / self.structure.repeats)
+        return self._settles(then.spread(0), drift=then.training**0.5)
 
     @cached_property
     def _influences(self) -> dict[Quantity, Influences]:
@@ -96,9 +106,14 @@ class RowMethod(Method):
         return {"baseline": before, "candidate": after, "change": change}
 
     @cached_property
-    def _differing_units(self) -> int:
+    def _differing(self) -> Array:
+        """The rows on which the sides differ in any repeat."""
         rows = swaps.differing(*swaps.equally_long(self.baseline, self.candidate), self.metric)
-        return int(np.count_nonzero(self.structure.by_unit(rows.reshape(self.structure.repeats, -1).max(0))))
+        return np.asarray(rows.reshape(self.structure.repeats, -1).max(0))
+
+    @cached_property
+    def _differing_units(self) -> int:
+        return int(np.count_nonzero(self.structure.by_unit(self._differing)))
 
     @cached_property
     def _draws(self) -> int:
@@ -114,18 +129,68 @@ class RowMethod(Method):
         return allowance((self.baseline, self.candidate), self.metric) if self.structure.folds > 1 else 1.0
 
     @cached_property
+    def _allowance_for_change(self) -> float:
+        if self.structure.folds == 1 or not self._differing_units:
+            return self._allowance
+        return max(self._allowance, self._through_training()) + self._likeness.allowance
+
+    def _through_training(self) -> float:
+        rows = self.structure.rows
+        chosen = slice(None, rows, rows // _PULLED_ROWS + 1 if self.metric.has_influence else 1)
+        sides = self.baseline.take(chosen), self.candidate.take(chosen)
+        pull = Pull.on_change(*sides, self.metric)
+        if pull is None:
+            return for_labels_alone(sides, self.metric)
+        if self.metric.has_influence:
+            return pull.factor(self._influences["change"].by_row[:, chosen].mean(0))
+        part = np.arange(rows) % _LEFT_OUT_PARTS
+        return pull.summed(part).factor(self._totals("change", part))
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        own = self._drawn("baseline").rows, self._drawn("candidate").rows
+        return Likeness.of(own, self._drawn("change").rows, self.structure.units)
+
+    def _totals(self, of: Quantity, part: Array) -> Array:
+        """The sum of the influences in each part of one repeat's rows."""
+        if self.metric.has_influence:
+            return np.bincount(part, self._influences[of].by_row.mean(0))
+        if (key := part.tobytes()) not in self._left_out:
+            self._left_out[key] = self._resampler.totals(part)
+        return self._left_out[key][of]
+
+    @cached_property
+    def _left_out(self) -> dict[bytes, dict[Quantity, Array]]:
+        return {}
+
+    @cached_property
     def _noises(self) -> dict[Quantity, Noise]:
         """Filled as each is first asked for."""
         return {}
 
+    @cached_property
+    def _drawn_noises(self) -> dict[Quantity, Noise]:
+        return {}
+
+    def _drawn(self, of: Quantity) -> Noise:
+        """Were the rows, or groups, independent draws."""
+        if of not in self._drawn_noises:
+            known = self.metric.has_influence
+            self._drawn_noises[of] = self._influences[of].noise(self.structure) if known else self._resampler.noises[of]
+        return self._drawn_noises[of]
+
+    def _sampled(self, of: Quantity) -> Noise:
+        """As the rows really depend on each other."""
+        return self._drawn(of)
+
     def _noise(self, of: Quantity) -> Noise:
         if of not in self._noises:
-            known = self.metric.has_influence
-            noise = self._influences[of].noise(self.structure) if known else self._resampler.noises[of]
+            noise = self._sampled(of)
             if of == "change" and self.structure.has_seeds and self._differing_units:
                 sides = (self._noise("baseline"), self.baseline), (self._noise("candidate"), self.candidate)
                 noise = noise.with_seeds([(own, len(rows) // self.structure.rows) for own, rows in sides])
-            self._noises[of] = replace(noise, rows=noise.rows * self._allowance)
+            factor = self._allowance_for_change if of == "change" else self._allowance
+            self._noises[of] = replace(noise, rows=noise.rows * factor)
         return self._noises[of]
 
     def _spread(self, of: Quantity) -> Spread:

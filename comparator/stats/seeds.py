@@ -70,13 +70,8 @@ class SeedMethod(Method):
         return super().outcome()
 
     def more_needed(self) -> More:
-        alpha, room = self.options.alpha, abs(abs(self.change().value or 0.0) - self.options.margin)
-        spreads = (
-            (more, self._change(len(self.baseline) + more, len(self.candidate) + more)) for more in range(1, 101)
-        )
-        return More(
-            folds=next((n for n, each in spreads if each.least_p <= alpha and each.half_width(alpha) < room), None)
-        )
+        old, new = len(self.baseline), len(self.candidate)
+        return More(folds=next((n for n in range(1, 101) if self._settles(self._change(old + n, new + n))), None))
 
     def by_seed(self) -> tuple[Array, Array]:
         return self.baseline, self.candidate

@@ -41,9 +41,9 @@ class Spread:
     extremes: tuple["Spread", ...] = ()  # what it would be if the missing values were at their worst, or best
 
     @staticmethod
-    def of_mean(values: Floats, overlap: float = 0.0, method: str = "t") -> "Spread":
+    def of_mean(values: Floats, overlap: float = 0.0) -> "Spread":
         variance = float(values.var(ddof=1)) * (1 / len(values) + overlap)
-        return Spread(float(values.mean()), variance**0.5, len(values) - 1, method)
+        return Spread(float(values.mean()), variance**0.5, len(values) - 1)
 
     @staticmethod
     def undefined(value: float | None = None) -> "Spread":

@@ -59,6 +59,7 @@ def track_cv(
     groups: Any = None,
     ids: Any = None,
     sample_weight: Any = None,
+    time: Any = None,
     params: Mapping[str, Any] | None = None,
     seed: int | None = None,
     predictions: bool = True,
@@ -71,7 +72,8 @@ def track_cv(
     `metrics` and `params` are `cross_validate`'s `scoring` and `params`. `sample_weight` weighs every
     score, and the fit too if the estimator takes it. Each fold trains with its own seed, derived from
     `seed`. The out-of-fold predictions are logged, with their labels, unless `predictions` is false;
-    `slices` are columns of `X`, or values by name, to log beside them.
+    `slices` are columns of `X`, or values by name, to log beside them. `time` is each row's date, or the column
+    of `X` that holds it; a number of folds then trains on the past and tests on what follows.
     """
     scorers = Scorers.of(metrics, loss)
     stated = Options.of({"task": task, "positive": positive})
@@ -82,14 +84,22 @@ def track_cv(
     if groups is None and params and is_routing():
         groups = params.get("groups")
     sliced = out_of_fold.slice_columns(X, slices)
-    beside = out_of_fold.columns_beside(len(target), ids, groups, sample_weight, sliced)
+    if isinstance(time, str):
+        if time not in getattr(X, "columns", ()):
+            raise InputError(f"X has no column '{time}'. Give time= a column of X, or one date a row.")
+        time = X[time]
+    beside = out_of_fold.columns_beside(len(target), ids, groups, sample_weight, time, sliced)
     weight = None if sample_weight is None else beside["sample_weight"].to_numpy()
 
     expected, _ = target.task_of(target.perfect())
     scorers.check(expected, weighted=weight is not None)
-    planned = scorers.from_predictions(Forms(out_of_fold.expected_of(estimator, target, expected), "y", expected))
     (X,) = indexable(X)
-    splitter, splits = split_rows(cv, X, target.to_split(expected), groups, stratify=expected.kind != "regression")
+    times = None if time is None else beside["time"].to_numpy()
+    splitter, splits = split_rows(
+        cv, X, target.to_split(expected), groups, times, stratify=expected.kind != "regression"
+    )
+    one_row = out_of_fold.in_time(out_of_fold.expected_of(estimator, target, expected), beside, splits)
+    planned = scorers.from_predictions(Forms(one_row, "y", expected))
     y_fit, params = target.to_fit(expected), fit_parameters(estimator, params or {}, groups, weight)
     seed = _run_seed(estimator, seed)
     refit_seed, *fold_seeds = np.random.SeedSequence(seed).generate_state(len(splits) + 1).tolist()
@@ -107,7 +117,7 @@ def track_cv(
         done = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
         folds = list(progress(done, "Folds", len(splits), always=show_progress))
 
-        read = out_of_fold.gather(folds, splits, target)
+        read = out_of_fold.in_time(out_of_fold.gather(folds, splits, target), beside, splits)
         found, claim = target.task_of(read)
         read = out_of_fold.completed(read, folds, found, target.own_scale(found), scorers.judge_outputs_as_numbers)
         forms = Forms(read, "the estimator", found)
@@ -126,7 +136,8 @@ def track_cv(
         # A metric that is undefined in one fold can still be judged from the pooled predictions.
         defined = {key: values for key, values in scores.items() if np.isfinite(values).all()}
         if defined or not predictions:
-            log_folds(defined or scores, splits=splits, y=target.given, ids=ids, loss=scorers.loss_of(forms))
+            row_ids = None if ids is None else out_of_fold.row_ids(beside)
+            log_folds(defined or scores, splits=splits, y=target.given, ids=row_ids, loss=scorers.loss_of(forms))
         if predictions:
             table = dict(out_of_fold.as_table(read, splits, beside).items())
             log_parquet(as_parquet(table, list(sliced), read.scale, claim, read.score_kind), {}, run, store)

@@ -17,6 +17,7 @@ from comparator.evidence.task import Task
 from comparator.metrics.catalogue import KAPPA, METRICS
 from comparator.sources.fold_names import squash
 from comparator.sources.tables import columns
+from comparator.sources.tables.dates import read_times
 from comparator.sources.tables.ids import read_ids
 from comparator.sources.tables.roles import STANDARD_NAMES
 from comparator.text import items
@@ -24,7 +25,7 @@ from comparator.tracking.fitting import Predicted
 from comparator.tracking.splits import Splits, design_of
 from comparator.tracking.target import Target
 
-_RESERVED = {squash(name) for name in (*STANDARD_NAMES.values(), "fold", "repeat")}
+_RESERVED = {squash(name) for name in (*STANDARD_NAMES.values(), "fold", "repeat", "time", "cutoff")}
 
 
 def slice_columns(X: Any, slices: Sequence[str] | Mapping[str, Any]) -> dict[str, Any]:
@@ -42,19 +43,39 @@ def slice_columns(X: Any, slices: Sequence[str] | Mapping[str, Any]) -> dict[str
     return {stored(str(name).strip()): values for name, values in slices.items()}
 
 
-def columns_beside(rows: int, ids: Any, groups: Any, weight: Any, slices: Mapping[str, Any]) -> pd.DataFrame:
+def columns_beside(rows: int, ids: Any, groups: Any, weight: Any, time: Any, slices: Mapping[str, Any]) -> pd.DataFrame:
     """What is logged beside each prediction. Mistakes in it are refused now, and not after the training."""
-    named = {**slices, "id": ids, "group": groups, "sample_weight": weight}
+    named = {**slices, "id": ids, "group": groups, "sample_weight": weight, "time": time}
     given = {name: columns.as_series(values, name) for name, values in named.items() if values is not None}
     if wrong := [name for name, values in given.items() if len(values) != rows]:
         raise InputError(f"{wrong[0]} does not have {rows:,} values. Give one a row.")
-    if ids is not None and len(np.unique(read_ids(given["id"], "ids").keys)) < rows:
-        raise InputError("The ids repeat. Give each row its own; patients or users go in groups=.")
     if groups is not None:
         read_ids(given["group"], "groups")
     if weight is not None:
         given["sample_weight"] = pd.Series(columns.weights(given["sample_weight"], "sample_weight"))
-    return pd.DataFrame(given, index=range(rows))
+    if time is not None:
+        given["time"] = pd.Series(read_times(given["time"], "time"))
+    beside = pd.DataFrame(given, index=range(rows))
+    if ids is not None and len(np.unique(read_ids(row_ids(beside), "ids").keys)) < rows:
+        raise InputError("The ids repeat. Give each row its own, or each series with time=; patients go in groups=.")
+    return beside
+
+
+def row_ids(beside: pd.DataFrame) -> "pd.Series[Any]":
+    """An ID that recurs in time names a series, and a row is one time of it."""
+    ids = beside["id"]
+    read_ids(ids, "ids")
+    return ids if ids.is_unique or "time" not in beside else ids.astype(str) + " " + beside["time"].astype(str)
+
+
+def in_time(read: Predictions, beside: pd.DataFrame, splits: Splits) -> Predictions:
+    """With each row's time and series, where the rows have a time or the splits go forward."""
+    if "time" not in beside and design_of(splits).kind != "time":
+        return read
+    time = beside["time"].to_numpy() if "time" in beside else np.arange(len(beside))
+    owner = "id" if "id" in beside and not beside["id"].is_unique else "group"
+    series = pd.factorize(beside[owner])[0] if owner in beside else np.zeros(len(beside), dtype=int)
+    return replace(read, time=time[read.position], series=series[read.position])
 
 
 def expected_of(estimator: Any, target: Target, task: Task) -> Predictions:

@@ -19,6 +19,7 @@ from comparator.options import Options
 from comparator.sources.records import recorded_claim, task_record
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.roles import STANDARD_NAMES
+from comparator.sources.tables.timing import Timing
 from comparator.store import Store
 from comparator.tracking.artifact import as_parquet, as_table, check_no_predictions, log_parquet
 from comparator.tracking.run import training_run
@@ -38,7 +39,8 @@ def log_predictions(
     """Log out-of-fold or holdout predictions to the active run.
 
     The columns are `y_true` with `y_pred`, `y_score` or `proba_<label>`; `id`; and optionally `fold`,
-    `repeat`, `group` and `sample_weight`. No other column is stored, unless `slices` names it.
+    `repeat`, `group`, `sample_weight`, `time` and `cutoff`. With a time, the columns that name each row's series are
+    stored too. No other column is, unless `slices` names it.
     """
     store = Store()
     run = training_run(store, run_id)
@@ -58,6 +60,7 @@ def log_predictions(
         raise InputError(f"In {left_out[0]} Remove that before logging.")
     claim, scale = _stated(evidence, options)
     kept = {STANDARD_NAMES.get(role, role): table.columns[name] for role, name in evidence.side.keys.items()}
+    kept |= {name: table.columns[name] for name in Timing.of(table, options).series}
     kept |= {name: table.columns[table.spelt(name) or name] for name in options.slices}
 
     tags = {names.TASK_TAG: json.dumps(task_record(claim))} if claim.kinds else {}

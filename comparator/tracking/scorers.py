@@ -134,6 +134,8 @@ def _loss_named(name: str) -> Metric:
 
 
 def _cannot_score(metric: Metric, forms: Forms) -> InputError:
+    if metric.of_series and forms.read.time is None:
+        return InputError(f"{metric.name} needs each row's time. Give time=, or splits that go forward.")
     if metric.formula and forms.task.kind in metric.tasks:
         name = metric.standard_name or metric.name
         return InputError(f"{name} needs probabilities, and the estimator has no predict_proba. Choose another metric.")

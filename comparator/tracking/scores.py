@@ -19,6 +19,7 @@ from comparator.sources.tables.examples import read_examples
 from comparator.sources.tables.ids import as_text
 from comparator.sources.tables.score_values import as_scores
 from comparator.sources.tables.table import Table
+from comparator.sources.tables.timing import dated_columns
 from comparator.store import Store
 from comparator.text import items, listing
 from comparator.tracking.artifact import as_table, check_no_predictions, log_parquet
@@ -38,8 +39,8 @@ def log_scores(
 ) -> None:
     """Log a score for each example to the active run.
 
-    The columns are `id`; optionally `group`, `seed`, `sample_weight` and any that `slices` names; and the scores, of
-    which the first decides. A score is a number, a boolean, or yes or no, and None where the example crashed.
+    The columns are `id`; optionally `group`, `seed`, `sample_weight`, a date and any that `slices` names; and the
+    scores, of which the first decides. A score is a number, a boolean, or yes or no, and None where it crashed.
     """
     store = Store()
     run = training_run(store, run_id)
@@ -48,7 +49,10 @@ def log_scores(
     stated = dict.fromkeys(items(higher_is_better), True) | dict.fromkeys(items(lower_is_better), False)
     table = as_table(scores, "the scores", ["id", *options.slices, *stated])
     kept = {name: table.columns[own] for name in (*_ROLES, *options.slices) if (own := table.spelt(name))}
-    others = [name for name in table.columns if name not in map(table.spelt, kept) and not counts_answers(name)]
+    dated = [name for name in dated_columns(table) if name not in map(table.spelt, kept)][:1]
+    taken = [*map(table.spelt, kept), *dated]
+    others = [name for name in table.columns if name not in taken and not counts_answers(name)]
+    kept |= {"time": table.columns[dated[0]]} if dated else {}
     if stages := [name for name in others if squash(name) in _STAGES]:
         raise InputError(f"{stages[0]} is no score. Log the scores of one {stages[0]}, without that column.")
     values = {name: as_scores(table.columns[name]) for name in others}

@@ -32,12 +32,14 @@ def as_splits(splits: Iterable[Any], rows: int | None) -> Splits:
     return listed
 
 
-def split_rows(cv: Any, X: Any, y: Array, groups: Any, *, stratify: bool) -> tuple[str, Splits]:
+def split_rows(cv: Any, X: Any, y: Array, groups: Any, time: Array | None, *, stratify: bool) -> tuple[str, Splits]:
     """The splitter in words, and its splits. Stratifying goes by the task, so all kinds of model get the same folds."""
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv  # which log_folds does not need
 
     cv = 5 if cv is None else int(cv) if isinstance(cv, np.integer) else cv
     try:
+        if time is not None and isinstance(cv, int):
+            return _forward(cv, time)
         if groups is not None and isinstance(cv, int):
             splitter = StratifiedGroupKFold(cv) if stratify else GroupKFold(cv)
         else:
@@ -47,8 +49,25 @@ def split_rows(cv: Any, X: Any, y: Array, groups: Any, *, stratify: bool) -> tup
         raise InputError(f"The rows cannot be split: {error} Change cv.") from None
     if len(splits) < 2:
         raise InputError("cv gives fewer than two folds. Give two or more.")
+    listed = as_splits(splits, len(y))
+    is_forward = time is not None and design_of(listed).kind == "time"
+    if time is not None and is_forward and any(time[train].max() > time[test].min() for train, test in listed):
+        raise InputError(
+            "These splits go forward through the rows, but the rows are not in time order, so some train on the "
+            "future. Sort the rows by time, or give cv a number of folds."
+        )
     described = isinstance(cv, int) or hasattr(cv, "get_n_splits")
-    return " ".join(repr(splitter).split())[:500] if described else "given splits", as_splits(splits, len(y))
+    return " ".join(repr(splitter).split())[:500] if described else "given splits", listed
+
+
+def _forward(folds: int, time: Array) -> tuple[str, Splits]:
+    """Rows of one time stay together, in whatever order they come."""
+    from sklearn.model_selection import TimeSeriesSplit
+
+    moments, point = np.unique(time, return_inverse=True)
+    splitter = TimeSeriesSplit(folds)
+    parts = splitter.split(moments)
+    return repr(splitter), [(np.flatnonzero(np.isin(point, a)), np.flatnonzero(np.isin(point, b))) for a, b in parts]
 
 
 def _positions(part: Any) -> Array:
@@ -60,7 +79,7 @@ def design_of(splits: Splits) -> Design:
     tests = [np.sort(test) for _, test in splits]
     if all(np.array_equal(test, tests[0]) for test in tests):
         return Design("independent", len(splits))
-    if all(train.max() < test.min() for train, test in splits):
+    if all(train.max() < test.min() for train, test in splits) or _go_forward(splits) or _go_forward(splits[::-1]):
         return Design("time", len(splits))
     rows = len(splits[0][0]) + len(splits[0][1])
     tested = np.cumsum([len(test) for test in tests])
@@ -70,6 +89,17 @@ def design_of(splits: Splits) -> Design:
         return Design.grid(len(repeats), folds)
     share = np.mean([len(test) / (len(train) + len(test)) for train, test in splits])
     return Design("shuffle", len(splits), test_fraction=max(round(float(share), 6), 1e-6))
+
+
+def _go_forward(splits: Splits) -> bool:
+    """Whatever the order of the rows: some are tested and then trained on, and none the other way round."""
+    rows = max(int(part.max()) for pair in splits for part in pair) + 1
+    trained, tested = np.zeros((2, rows), dtype=bool)
+    for train, test in splits:
+        if trained[test].any():
+            return False
+        trained[train], tested[test] = True, True
+    return bool((trained & tested).any())
 
 
 def same_splits(splits: Splits) -> SameSplits | None:

@@ -13,10 +13,10 @@ def main(parts: tuple[str, ...], jobs: int) -> None:
     """Run the calibration study. Parts that are not run keep their published results."""
     for part in parts or [part for part in study.PARTS if part != "development"]:
         tables = []
-        for world in study.PARTS[part][0]:
+        for world in study.PARTS[part].worlds:
             tables.append(table := study.run(part, world, jobs))
-            ours = table[~table["rule"].isin(publish.PEERS)]
-            click.echo(f"{part}: {world}: {list(ours['total'])} of {table['trials'][0]}")
+            most = table.groupby("rule", sort=False)["total"].max().to_dict()
+            click.echo(f"{part}: {world}: at most {most} of {table['trials'][0]}")
         if part != "development":
             publish.store(part, pd.concat(tables))
     publish.write_docs()

@@ -1,15 +1,74 @@
-"""Turn the study's counts into the tables and plot of docs/calibration.md."""
+"""Turn the study's counts into the tables and the plot of docs/calibration.md."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from comparator.report.canvas import COLOURS, GREY, INK, canvas, heading, panel, to_png
-from experiments.calibration.rules import METRICS, RULES
+from experiments.calibration import peers, real
 from experiments.calibration.study import PROMISE, bounds
 from experiments.docs import DOCS, fill, markdown_table
 
 RESULTS = DOCS / "calibration.csv"
-PEERS = RULES[1:]
+OURS = "comparator"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One row of the headline table. Each table of rates has a row for each world and metric."""
+
+    evidence: str
+    usual: str  # the test that people use instead
+    wrong: pd.DataFrame
+    usual_wrong: pd.DataFrame
+    found: pd.DataFrame
+    usual_found: pd.DataFrame
+
+    @property
+    def beyond(self) -> int:
+        """The cases whose whole 95% interval lies above the promise."""
+        cases = zip(self.wrong["total"], self.wrong["trials"], strict=True)
+        return sum(bounds(total, trials)[0] > PROMISE for total, trials in cases)
+
+
+class Results:
+    def __init__(self) -> None:
+        counts = pd.read_csv(RESULTS)
+        self.counts = counts.assign(rate=counts["total"] / counts["trials"]).set_index(["part", "world", "metric"])
+        marks = self.counts[self.counts["rule"] == real.RULED]
+        self.ruled = marks.index[marks["total"] > 0]
+
+    def of(self, parts: str, *rules: str, ruled: bool = False) -> pd.DataFrame:
+        in_parts = self.counts.index.get_level_values("part").isin(parts.split())
+        chosen = self.counts["rule"].isin(rules) & in_parts & (self.counts.index.isin(self.ruled) == ruled)
+        return pd.DataFrame(self.counts[chosen])
+
+    def claims(self) -> list[Claim]:
+        of, t = self.of, "corrected t"
+
+        def real_tables(name: str, part: str) -> Claim:
+            return Claim(name, t, of(part, OURS), of(part, t), of(part, f"{OURS} found"), of(part, f"{t} found"))
+
+        def beside(name: str, usual: str, part: str, gains: str) -> Claim:
+            ours, theirs = (of(gains, rule) for rule in (OURS, usual))
+            wrong = of(part, usual)
+            own_cases = of(part, OURS).index.isin(wrong.index)
+            return Claim(name, usual, of(part, OURS)[own_cases], wrong, ours[ours.index.isin(theirs.index)], theirs)
+
+        by_scores = pd.concat([of("equal tasks", "fold scores"), of("reused", OURS)])
+        return [
+            real_tables("Predictions, real tables held out", "real-held-out"),
+            real_tables("Predictions, real tables tuned on", "real"),
+            Claim(
+                "Predictions, simulated", t, of("equal tasks", OURS), of("equal", t), of("gain", OURS), of("gain", t)
+            ),
+            Claim("Fold scores alone", t, by_scores, of("equal reused", t), of("gain", "fold scores"), of("gain", t)),
+            beside("Rows or windows in time", "plain t-test", "time", "time-gains"),
+            beside("Per-example scores", "MLflow", "one-set", "one-set-gains"),
+            beside("Seeds, with predictions", "rows alone", "one-set", "one-set-gains"),
+            beside("Seeds, scores alone", "bootstrap of seeds", "one-set", "one-set-gains"),
+        ]
 
 
 def store(part: str, table: pd.DataFrame) -> None:
@@ -18,167 +77,117 @@ def store(part: str, table: pd.DataFrame) -> None:
 
 
 def write_docs() -> None:
-    results = pd.read_csv(RESULTS).eval("rate = total / trials")
-    assert isinstance(results, pd.DataFrame)
-    parts = {str(part): table for part, table in results.groupby("part")}
-    page = DOCS / "calibration.md"
-    tables = {
-        "equal": _equal,
-        "gain": _gain,
-        "tasks": _tasks,
-        "task-gains": _task_gains,
-        "one-set": _one_set,
-        "one-set-gains": _one_set_gains,
-        "margin": _margin,
-        "sweep": _sweep,
-    }
-    for part, render in tables.items():
-        if part in parts:
-            fill(page, part, render(parts[part]))
-    if {"equal", "gain"} <= parts.keys():
-        fill(page, "headline", _headline(parts["equal"], parts["gain"]))
-        (DOCS / "calibration.png").write_bytes(_plot(parts["equal"], parts["gain"]))
+    results, page = Results(), DOCS / "calibration.md"
+    claims = results.claims()
+    fill(page, "headline", headline(claims))
+    fill(DOCS.parent / "README.md", "calibration", brief(claims))
+    for name, text in {"real": _real, "peers": _peers, "time": _time, "others": _others}.items():
+        fill(page, name, text(results))
+    (DOCS / "calibration.png").write_bytes(_plot(claims))
 
 
-def _with_bounds(table: pd.DataFrame) -> str:
-    """The worst of these rates, in bold if it breaks the promise."""
-    if table.empty:
-        return ""
-    worst = table.iloc[int(table["rate"].to_numpy().argmax())]
-    low, high = bounds(worst["total"], int(worst["trials"]))
-    text = f"{100 * worst['rate']:.1f} ({100 * low:.1f}-{100 * high:.1f})"
-    return f"**{text}**" if worst["rate"] > PROMISE else text
+def _worst(rates: pd.DataFrame) -> str:
+    return f"{rates['rate'].max():.1%}"
 
 
-def _equal(table: pd.DataFrame) -> str:
-    rows = []
-    for world, part in table.groupby("world", sort=False):
-        ours, worst = part[part["rule"] == RULES[0]], part.groupby("rule")["rate"].max()
-        peers = [f"{100 * worst[rule]:.1f}" if rule in worst else "" for rule in PEERS]
-        rows.append(
-            [world, part["trials"].iloc[0], *(_with_bounds(ours[ours["metric"] == m]) for m in METRICS), *peers]
-        )
-    return markdown_table(["World", "Trials", *METRICS, *PEERS], rows)
+def _mean(rates: pd.DataFrame) -> str:
+    return f"{rates['rate'].mean():.0%}"
 
 
-def _rates(table: pd.DataFrame) -> pd.DataFrame:
-    return table.pivot_table(index=["world", "metric"], columns="rule", values="rate", sort=False)
+def _span(rates: pd.DataFrame) -> str:
+    return f"{rates['rate'].min():.0%} to {rates['rate'].max():.0%}"
 
 
-def _gain(table: pd.DataFrame) -> str:
-    rates = _rates(table)
-    rows = [
-        [world, *(" / ".join(f"{100 * rate:.0f}" for rate in part[rule]) for rule in (RULES[0], *PEERS[1:]))]
-        for world, part in rates.groupby("world", sort=False)
-    ]
-    return markdown_table(["World", RULES[0], *PEERS[1:]], rows)
-
-
-def _tasks(table: pd.DataFrame) -> str:
-    rows = []
-    for world, part in table.groupby("world", sort=False):
-        ours, peer = part[part["rule"] == RULES[0]], part[part["rule"] == "corrected t"]
-        worst = ours["metric"].iloc[int(ours["rate"].to_numpy().argmax())]
-        rates = _with_bounds(ours), worst, f"{100 * ours['rate'].mean():.1f}", f"{100 * peer['rate'].max():.1f}"
-        rows.append([world, part["trials"].iloc[0], *rates])
-    return markdown_table(["World", "Trials", "Worst metric's rate", "That metric", "Mean rate", "corrected t"], rows)
-
-
-def _task_gains(table: pd.DataFrame) -> str:
-    means = _rates(table).groupby("world", sort=False).mean()
-    return markdown_table(
-        ["World", *means], [[world, *(f"{100 * x:.0f}" for x in row)] for world, row in means.iterrows()]
-    )
-
-
-def _one_set(table: pd.DataFrame) -> str:
-    rows = []
-    for (world, evidence), part in table.groupby(["world", "metric"], sort=False):
-        peers = (
-            f"{rule}: {100 * rate:.1f}"
-            for rule, rate in zip(part["rule"], part["rate"], strict=True)
-            if rule != RULES[0]
-        )
-        rows.append([world, evidence, part["trials"].iloc[0], _with_bounds(part[part["rule"] == RULES[0]]), *peers])
-    return markdown_table(["World", "Evidence", "Trials", RULES[0], "Beside it"], rows)
-
-
-def _one_set_gains(table: pd.DataFrame) -> str:
-    rows = []
-    for (world, evidence), part in table.groupby(["world", "metric"], sort=False):
-        rates = {rule: f"{100 * rate:.0f}" for rule, rate in zip(part["rule"], part["rate"], strict=True)}
-        rows.append([world, evidence, rates.pop(RULES[0]), *(f"{rule}: {rate}" for rule, rate in rates.items())])
-    return markdown_table(["World", "Evidence", RULES[0], "Beside it"], rows)
-
-
-def _margin(table: pd.DataFrame) -> str:
+def headline(claims: list[Claim]) -> str:
+    header = ["Evidence", "Cases", "Surely over 5%", "Worst", "Finds", "Usual test", "Its worst", "It finds"]
     rows = [
         [
-            world,
-            part["metric"].iloc[0],
-            part["trials"].iloc[0],
-            *(_with_bounds(part[part["rule"] == kind]) for kind in ("predictions", "fold scores")),
+            *(claim.evidence, len(claim.wrong), claim.beyond, _worst(claim.wrong), _mean(claim.found)),
+            *(claim.usual, _worst(claim.usual_wrong), _mean(claim.usual_found)),
         ]
-        for world, part in table.groupby("world", sort=False)
+        for claim in claims
     ]
-    return markdown_table(["World", "Metric", "Trials", "From predictions", "From fold scores"], rows)
+    return markdown_table(header, rows)
 
 
-def _sweep(table: pd.DataFrame) -> str:
-    rows = []
-    for (world, evidence), part in table.groupby(["world", "metric"], sort=False):
-        errors = [_with_bounds(part[part["rule"] == rule]) for rule in ("best left out", "any false better")]
-        size = part[part["rule"] == "contenders"]["rate"].iloc[0]
-        rows.append([world, evidence, part["trials"].iloc[0], errors[0], f"{size:.1f}", errors[1]])
-    return markdown_table(["Sweep", "Evidence", "Trials", "Best left out", "Contenders", "Any false better"], rows)
-
-
-def _compared(gain: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One k-fold, where the corrected t-test finds 10 to 40%; and repeated folds."""
-    rates = _rates(gain)
-    repeated = np.asarray(rates.index.get_level_values("world").str.contains(r"\dx\d"))
-    return rates[~repeated & rates["corrected t"].between(0.1, 0.4)], rates[repeated]
-
-
-def _headline(equal: pd.DataFrame, gain: pd.DataFrame) -> str:
-    single, repeated = _compared(gain)
-    worst = equal.groupby("rule")["rate"].max()
+def brief(claims: list[Claim]) -> str:
     rows = [
-        [rule, f"{worst[rule]:.1%}", f"{single[rule].mean():.0%}", f"{repeated[rule].mean():.0%}"] for rule in RULES
+        [
+            claim.evidence,
+            f"{_worst(claim.wrong)} ({_worst(claim.usual_wrong)})",
+            f"{_mean(claim.found)} ({_mean(claim.usual_found)})",
+            claim.usual,
+        ]
+        for claim in claims[:6]
     ]
-    ratios = [part[RULES[0]].mean() / part["corrected t"].mean() for part in (single, repeated)]
-    behind = int((repeated[RULES[0]] < repeated["corrected t"]).sum())
-    header = [
-        "Rule",
-        f'False "better", worst of {equal["world"].nunique()} worlds',
-        "Gains found, one k-fold",
-        "Gains found, repeated folds",
-    ]
+    return markdown_table(["Evidence", "False `better`, at worst", "Real gains found", "In brackets"], rows)
+
+
+def _real(results: Results) -> str:
+    both = "real real-held-out"
+    ours, usual, oracle = (results.of(both, f"{rule} found")["rate"].mean() for rule in (OURS, "corrected t", "oracle"))
+    set_apart = [results.of(both, rule, ruled=True) for rule in (OURS, "corrected t")]
     return (
-        f"{markdown_table(header, rows)}\n\n"
-        f"On one k-fold, comparator finds {ratios[0]:.2f} times what the corrected t-test finds, over the "
-        f"{len(single)} pairs of world and metric in which that finds 10-40%.\nOn repeated folds it finds "
-        f"{ratios[1]:.2f} times as much over {len(repeated)} pairs, and less in {behind} of them."
+        f"Over all ten tables, comparator finds {ours:.0%} of such gains, which is {ours / usual:.2f} times what the "
+        f"corrected t finds. An oracle that knows the true spread finds {oracle:.0%}.\nThe mean rate of misses is "
+        f"{results.of(both, OURS)['rate'].mean():.1%}. In the {len(set_apart[0])} cells that are set apart, comparator "
+        f"misses up to {_worst(set_apart[0])} of the time, and the corrected t up to {_worst(set_apart[1])}."
     )
 
 
-def _plot(equal: pd.DataFrame, gain: pd.DataFrame) -> bytes:
-    figure = canvas(3.0)
-    left, right = panel(figure, 1.2, 0.35, 2.35, 2.1), panel(figure, 3.85, 0.35, 2.35, 2.1)
-    found = _compared(gain)[0]
-    for row, rule in enumerate(RULES):
-        colour = COLOURS["better"] if row == 0 else GREY
-        for axes, rates in ((left, equal[equal["rule"] == rule]["rate"]), (right, found[rule])):
-            axes.plot(
-                100 * rates.to_numpy(), row + np.linspace(-0.25, 0.25, len(rates)), "o", ms=2.5, color=colour, alpha=0.7
-            )
+def _peers(results: Results) -> str:
+    rows = [
+        [rule, fits, _worst(results.of("peers", rule)), _mean(results.of("peers", f"{rule} found"))]
+        for rule, fits in peers.FITS.items()
+    ]
+    return markdown_table(["Test", "Fits of each model", "Worst rate of misses", "Gains found"], rows)
+
+
+def _time(results: Results) -> str:
+    ours, plain = (
+        results.of("time-gains", rule)["rate"].droplevel(["part", "metric"]) for rule in (OURS, "plain t-test")
+    )
+    rows = [[world, f"finds {share:.0%} of what the plain t-test finds"] for world, share in (ours / plain).items()]
+    beyond = results.of("time-beyond", OURS)["rate"].droplevel(["part", "metric"])
+    rows += [[world, f"is wrong {rate:.1%} of the time"] for world, rate in beyond.items()]
+    return markdown_table(["Series", OURS], rows)
+
+
+def _others(results: Results) -> str:
+    of = results.of
+    rows = [
+        [
+            "`not_worse` passes a candidate that is worse by just the margin",
+            f"at worst {_worst(of('margin', 'predictions', 'fold scores'))}",
+        ],
+        ["A ranking of 5 to 100 runs leaves out the best", f"at worst {_worst(of('sweep', 'best left out'))}"],
+        [
+            "A ranking calls any equal run better than the baseline",
+            f"at worst {_worst(of('sweep', 'any false better'))}",
+        ],
+        ["The rows, repeats, seeds or days that a verdict advises do settle it", _span(of("advice", "settled"))],
+    ]
+    return markdown_table(["Event", "How often"], rows)
+
+
+def _plot(claims: list[Claim]) -> bytes:
+    figure = canvas(4.0)
+    left, right = panel(figure, 2.25, 0.35, 2.2, 3.1), panel(figure, 4.7, 0.35, 1.55, 3.1)
+    for row, claim in enumerate(claims):
+        for offset, colour, wrong, found in (
+            (-0.19, COLOURS["better"], claim.wrong, claim.found),
+            (0.19, GREY, claim.usual_wrong, claim.usual_found),
+        ):
+            heights = row + offset + np.linspace(-0.1, 0.1, len(wrong))
+            left.plot(100 * wrong["rate"].to_numpy(), heights, "o", ms=2.2, mew=0, color=colour, alpha=0.7)
+            right.barh(row + offset, 100 * found["rate"].mean(), 0.34, color=colour)
     left.axvline(100 * PROMISE, color=INK, lw=1, ls="dashed")
-    for axes, title, names in (
-        (left, 'False "better" (5% dashed)', RULES),
-        (right, "Real gains found, one k-fold", [""] * len(RULES)),
-    ):
-        axes.set_yticks(range(len(RULES)), names)
-        axes.invert_yaxis()
-        axes.set_xlabel("% of trials; a dot is a world and metric", size=8)
+    left.set_xscale("function", functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: np.sign(x) * x**2))
+    left.set(xlim=(0, 60), xticks=[0, 1, 5, 10, 25, 50])
+    left.set_yticks(range(len(claims)), [claim.evidence for claim in claims])
+    right.set(xlim=(0, 100), yticks=[])
+    for axes, title in ((left, 'False "better", %'), (right, "Gains found, %")):
+        axes.set_ylim(len(claims) - 0.4, -0.6)
         heading(axes, title)
+    figure.text(0.5, 0.02, "Green is comparator, and grey the usual test. Each dot is one case.", ha="center", size=9)
     return to_png(figure)

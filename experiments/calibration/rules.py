@@ -33,6 +33,7 @@ def trial(world: World, number: int) -> dict[tuple[str, str], float]:
             by_folds = [ahead and not metric.intervals_overlap, *(ahead and (p or 1) <= 0.05 for p in tests)]
         bootstrap = metric.gain > stdtrit(_DRAWS - 1, 0.975) * error
         said = [metric.outcome == "better", metric.gain > 0, *by_folds, bootstrap]
+        calls[name, "fold scores"] = float(folds.difference.gain(metric.higher_is_better)[0] > 0) if folds else np.nan
         calls |= {(name, rule): float(call) for rule, call in zip(RULES, said, strict=True)}
     return calls
 

@@ -77,7 +77,7 @@ def trial(world: TaskWorld, number: int) -> dict[tuple[str, str], float]:
     for name, metric in verdict.metrics.items():
         calls[name, "comparator"] = float(metric.outcome == "better")
         by_folds = metric.over_folds.difference.gain(metric.higher_is_better)[0] if metric.over_folds else 0.0
-        calls[name, "corrected t"] = float(by_folds > 0)
+        calls[name, "fold scores"] = float(by_folds > 0)
     return calls
 
 

@@ -22,7 +22,10 @@ def with_changes(changes, **options):
 def test_each_design_has_its_own_variance(design, added):
     changes = np.random.default_rng(1).normal(0.01, 0.02, 10)
     verdict = with_changes(changes, design=design, confidence=0.9)
-    expected = stats.t.interval(0.9, 9, changes.mean(), changes.std(ddof=1) * (0.1 + added) ** 0.5)
+    widening = {"2x5": 2.612245, "shuffle:0.2": 2.612245, "5x2": 8}.get(design, 1)
+    expected = stats.t.interval(0.9, 9, changes.mean(), changes.std(ddof=1) * (0.1 + added * widening) ** 0.5)
+    published = changes.mean() / (changes.std(ddof=1) * (0.1 + added) ** 0.5)
+    assert verdict.primary.p_values.corrected_t == pytest.approx(2 * stats.t.sf(abs(published), 9))
     assert (verdict.primary.difference.low, verdict.primary.difference.high) == pytest.approx(expected)
     assert ("p-values-too-small" in codes(verdict)) == (design not in ("kfold", "independent"))
     assert ("same-test-rows" in codes(verdict)) == (design == "independent")
@@ -81,17 +84,11 @@ def test_metrics_that_disagree_are_named():
     assert verdict.summary == "candidate is better than baseline on kappa. On loss, though, it is worse."
 
 
-def test_the_repeats_that_are_advised_would_settle_it():
-    changes = 0.018 + 0.01 * stats.zscore(np.arange(5.0), ddof=1)
-    advice = with_changes(changes).findings[0]
-    assert advice.code == "inconclusive"
+def test_more_repeats_of_fold_scores_are_not_advised():
+    advice = with_changes(0.018 + 0.01 * stats.zscore(np.arange(5.0), ddof=1)).findings[0]
     assert "p = 0.0625" in advice.message
-    assert "2x5 folds would settle it" in advice.message
-    assert with_changes(0.018 + 0.01 * stats.zscore(np.arange(10.0), ddof=1), design="2x5").outcome == "better"
-
-
-def test_no_repeats_are_advised_where_none_would_help():
-    assert "unlikely" in with_changes(0.002 + np.linspace(-0.02, 0.02, 5)).findings[0].message
+    assert "More repeats are unlikely" in advice.message
+    assert "predictions" in advice.remedy
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,6 @@ def test_the_peers_bootstrap_agrees_with_scikit_learn():
 @pytest.mark.slow
 def test_the_published_results_are_those_of_this_code():
     """One whole world, run again. If this fails, the estimator has changed: run make calibration."""
-    world = study.PARTS["gain"][0][0]
+    world = study.PARTS["gain"].worlds[0]
     published = pd.read_csv(publish.RESULTS).set_index("world").loc[str(world)]
     assert list(study.run("gain", world)["total"]) == pytest.approx(list(published["total"]), abs=2)

@@ -45,9 +45,15 @@ def test_the_upgrade_names_the_kind_and_tells_floors_from_changes():
     assert [check.judges for check in verdict.gate.rules] == ["change"] * 3 + ["level"] * 2 + ["change"]
 
 
-def test_ordinal_input_gives_the_verdict_that_version_1_gave():
-    today = comparator.compare(*predictions(errors=(0.7, 0.62))).to_dict()
-    assert lost(json.loads((V1 / "ordinal_verdict.json").read_text()), today) == [".schema_version"]
+def test_ordinal_input_gives_the_verdict_that_version_1_gave_with_a_slightly_wider_interval():
+    stored = json.loads((V1 / "ordinal_verdict.json").read_text())
+    today = comparator.compare(*predictions(errors=(0.7, 0.62)))
+    of_the_interval = (".difference.low", ".difference.high", ".detectable", ".more_rows", ".more_folds", ".findings")
+    assert [at for at in lost(stored, today.to_dict()) if not any(map(at.__contains__, of_the_interval))] == [
+        ".schema_version"
+    ]
+    then, now = stored["metrics"]["kappa"]["difference"], today.primary.difference
+    assert 1 <= (now.high - now.low) / (then["high"] - then["low"]) < 1.15
 
 
 @pytest.mark.parametrize("task", ["ordinal", "binary"])

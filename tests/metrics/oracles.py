@@ -77,6 +77,7 @@ ORACLES = {
     "rmse": of(numbers, sk.root_mean_squared_error),
     "mae": of(numbers, sk.mean_absolute_error),
     "mape": of(numbers, sk.mean_absolute_percentage_error),
+    "wape": lambda side: ORACLES["mae"](side) / np.average(side.y_true.abs(), weights=weights(side)),
     "pinball_0.7": of(numbers, sk.mean_pinball_loss, alpha=0.7),
     "r2": of(numbers, sk.r2_score),
     "pearson": correlation(stats.pearsonr),

@@ -16,7 +16,8 @@ from comparator.metrics.names import built_in, is_metric
 from tests.metrics.oracles import ORACLES
 from tests.support import amounts, classified, table, with_names
 
-NAMES = [f"{name}_0.7" if name in AT_A_LEVEL else name for name in METRICS if name != LOSS.name]
+# MASE needs rows in time, and has tests of its own.
+NAMES = [f"{name}_0.7" if name in AT_A_LEVEL else name for name in METRICS if name not in (LOSS.name, "mase")]
 # A percentage error needs a truth that is never 0, which classes counted from 0 are not.
 CASES = [(name, task) for name in NAMES for task in built_in(name).tasks if name != "mape" or task == "regression"]
 every_case = pytest.mark.parametrize(("name", "task"), CASES)

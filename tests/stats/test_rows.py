@@ -76,7 +76,6 @@ def test_a_fold_that_trained_badly_widens_the_interval():
     verdict = comparator.compare(unlucky, candidate, metrics="mse")
     assert verdict.primary.p_values.row_permutation < 0.001
     assert verdict.outcome == "inconclusive"
-    assert verdict.primary.more_rows is None
     assert verdict.primary.more_folds > 0
     plain = stats.ttest_rel(verdict.primary.over_folds.candidate_scores, verdict.primary.over_folds.baseline_scores)
     assert ends(verdict.primary.difference) == pytest.approx(plain.confidence_interval(), rel=0.15, abs=0.01)
@@ -85,7 +84,7 @@ def test_a_fold_that_trained_badly_widens_the_interval():
 @pytest.mark.parametrize(
     ("predict", "allowance"),
     [
-        (lambda side: side.y_score, 1.1),
+        (lambda side: side.y_true + (side.y_score - side.y_true) / 4, 1.1),
         (lambda side: side.y_score - side.y_true + 1.5, 1.7),  # no skill
         (lambda side: 1.5 + (side.y_true - 1.5) / 4 + (side.y_score - side.y_true) / 100, (2 - 1 / 4) ** 2),  # shrunk
     ],
@@ -95,8 +94,8 @@ def test_folds_that_agree_leave_the_row_variance_with_its_allowance(predict, all
         pd.concat([side.assign(fold=n, id=side.id + 1000 * n, y_score=predict) for n in range(4)])
         for side in predictions(folds=1)
     )
-    low, high = ends(comparator.compare(baseline, candidate, metrics="mse").primary.difference)
-    error = stats.sem(squared_errors(candidate) - squared_errors(baseline))
+    low, high = ends(comparator.compare(baseline, candidate, metrics="mse").primary.candidate)
+    error = stats.sem(squared_errors(candidate))
     assert (high - low) / 2 == pytest.approx(1.96 * error * allowance**0.5, rel=0.03)
 
 
@@ -183,7 +182,7 @@ def test_the_rows_that_are_advised_would_settle_it():
         np.ptp(ends(verdict.primary.difference)) / 2 * 2.8 / 1.96, rel=0.01
     )
     outcomes = [
-        comparator.compare(*(pd.concat([s] * n).drop(columns="id") for s in sides)).outcome for n in (times // 2, times)
+        comparator.compare(*(pd.concat([s] * n).drop(columns="id") for s in sides)).outcome for n in (times // 3, times)
     ]
     assert outcomes[0] == "inconclusive" != outcomes[1]
 

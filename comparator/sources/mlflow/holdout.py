@@ -29,6 +29,7 @@ from comparator.sources.tables.features import FeatureFile
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.roles import STANDARD_NAMES, guessed_role
 from comparator.sources.tables.table import Table
+from comparator.sources.tables.timing import time_candidates
 from comparator.text import counted, listing, numbers_first
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ class Holdout:
             chosen=recorded.chosen,
             task=recorded.task,
             parameters=run.data.params if run else {},
-            guesses=tuple(guess for guess in evidence.guesses if guess.subject == "group"),
+            guesses=tuple(guess for guess in evidence.guesses if guess.subject in ("group", "time")),
             findings=(
                 *evidence.findings,
                 *check_overlap(name, run, recorded, identified, self.file.name, self.runs),
@@ -135,6 +136,9 @@ class Holdout:
         like_weights = filter(None, [self._given("weight", options)])
         columns = {name: text[name] for name in self._like_ids() if name != self.id}
         columns |= {name: frame[name] for name in (*like_weights, *map(self._column, options.all_slices))}
+        if "time" in options.columns:
+            stated["time"] = None if options.turned_off("time") else self._column(options.columns["time"][0])
+        columns |= {name: text[name] for name in time_candidates(self.file.table) if name != self.target}
         columns |= {name: text[name] for name in filter(None, stated.values()) if name not in columns}
         columns |= {"id": text[self.id] if self.id else pd.Series(range(len(frame))), "y_true": frame[self.target]}
         outputs = self._outputs(model)

@@ -11,6 +11,7 @@ from comparator.sources.fold_names import squash
 from comparator.sources.tables.example_roles import counts_answers, names_something
 from comparator.sources.tables.score_values import as_scores, holds_lists
 from comparator.sources.tables.table import Table
+from comparator.sources.tables.timing import as_labels, dated_columns
 from comparator.text import listing
 
 _TOTALS = {"mean", "average", "avg", "total", "overall", "sum", "std"}
@@ -30,6 +31,20 @@ def columns_of_model(table: Table, pick: str, options: Options) -> Table:
     roles += [table.find("seed", options), table.given("weight", options), table.spelt("sample_weight")]
     kept = {n: n for n, c in table.columns.items() if n in roles or names_something(n) or as_scores(c) is None}
     return replace(table, columns={new: table.columns[old] for new, old in (kept | own).items()})
+
+
+def with_time(table: Table, name: str, options: Options) -> tuple[Table, str | None]:
+    """The column that dates the examples. An ID that recurs on other dates is a series, and each date an example."""
+    given, ids = table.given("time", options), table.columns[name]
+    time = given or next((each for each in dated_columns(table) if table.columns[each].notna().all()), None)
+    if time is None or options.turned_off("time") or table.columns[time].nunique() < 2:
+        return table, None
+    if table.columns[time].groupby(ids.to_numpy()).nunique().max() == 1:
+        return table, time
+    if not (given or squash(time) in ("date", "ds") or (table.metadata and time == "time")):
+        return table, None  # it says when each answer was given
+    dated_ids = ids.astype(str) + " " + as_labels(table, time).astype(str)
+    return replace(table, columns=table.columns | {name: dated_ids}), time
 
 
 def without_totals(table: Table, name: str) -> Table:

@@ -29,6 +29,7 @@ from comparator.sources.tables.example_shapes import (
     a_column_a_score,
     check_answers_are_alike,
     columns_of_model,
+    with_time,
     without_totals,
 )
 from comparator.sources.tables.ids import read_ids
@@ -49,6 +50,7 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     table = table.pick(pick, options)
     name, *other_ids = id_columns(table, options) or [_no_ids(table)]
     table = table if declared else a_column_a_score(without_totals(held_out(table, options), name), name, options)
+    table, time = with_time(table, name, options)
     ids = read_ids(table.columns[name], f"{name} in {table.name}")
     keys, first, place = np.unique(ids.keys, return_index=True, return_inverse=True)
     seed = table.find("seed", options)
@@ -58,7 +60,7 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     content = table.spelt("content") if declared else None
     slices = {each: own for each in options.all_slices if (own := table.spelt(each))}
     model, repeat = table.find("model", options), table.given("repeat", options)
-    taken = {name, seed, group, weight, content, model, repeat, *slices.values()}
+    taken = {name, time, seed, group, weight, content, model, repeat, *slices.values()}
 
     found = _scores(table, declared, taken)
     directions = {**declared.scores, **declared.extras} if declared else {n: usual_direction(n) for n in found}
@@ -96,11 +98,12 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
         answers=np.bincount(place) / shape[0],
         group=of_example(keys_of(group), group) if group else None,
         weight=of_example(columns.weights(table.columns[weight], weight), weight) if weight else None,
+        time=of_example(table.times(time), time) if time else None,
         content=pd.Series(keys_of(content)).groupby(place).max().to_numpy() if content else None,
         slices={each: replace(own, values=of_example(own.values, each)) for each, own in sliced.items()},
         scorers=declared.scorers if declared else None,
     )
-    roles = {"id": name, "group": group, "seed": seed, "weight": weight}
+    roles = {"id": name, "group": group, "seed": seed, "weight": weight, "time": time}
     return Evidence(
         side=replace(
             side, layout=f"scores of {counted(len(keys), examples.unit)}", keys={r: n for r, n in roles.items() if n}

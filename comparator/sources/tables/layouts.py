@@ -4,14 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from comparator.evidence.design import Claim, Design
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import read_layout
 from comparator.sources.tables.example_roles import holds_examples
 from comparator.sources.tables.roles import holds_predictions
-from comparator.sources.tables.scores import score_layout, without_summaries
+from comparator.sources.tables.scores import by_window, score_layout, without_summaries
 from comparator.sources.tables.search import Search, is_search
 from comparator.sources.tables.table import Table
+from comparator.sources.tables.wide import model_columns
 
 Parameters = Mapping[str, str]  # of the run that holds the table, if one does
 
@@ -50,7 +52,9 @@ def _read_examples(table: Table, side: Side, pick: str | None, options: Options,
 
 
 def _read_scores(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
-    return read_layout(score_layout(table, pick, options), side, options)
+    windows = by_window(table, options)
+    evidence = read_layout(score_layout(windows or table, pick, options), side, options)
+    return replace(evidence, design=Claim(Design("time"), "layout")) if windows else evidence
 
 
 def _candidates(table: Table, _: Options) -> list[Part]:
@@ -61,8 +65,13 @@ def _models(table: Table, options: Options) -> list[Part]:
     return [Part(model, model, rows) for model, rows in table.by_model(options).items()]
 
 
+def _columns(table: Table, options: Options) -> list[Part]:
+    return [Part(name, name, table) for name in model_columns(table, options)]
+
+
 _LAYOUTS = (
     TableLayout(lambda table, _: is_search(table), _read_search, _candidates),
+    TableLayout(lambda table, options: len(model_columns(table, options)) > 1, _read_predictions, _columns),
     TableLayout(holds_examples, _read_examples, _models),
     TableLayout(holds_predictions, _read_predictions, _models),
     TableLayout(

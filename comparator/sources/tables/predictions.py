@@ -9,6 +9,7 @@ import pandas as pd
 from comparator import names
 from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.evidence.design import Claim, Design
 from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import MAX_FOLDS, from_zero
 from comparator.evidence.predictions import Predictions, in_order
@@ -25,6 +26,7 @@ from comparator.sources.tables.role_guesses import guesses_about, pass_over_few_
 from comparator.sources.tables.role_values import settle
 from comparator.sources.tables.roles import find_roles
 from comparator.sources.tables.table import Table
+from comparator.sources.tables.timing import Timing
 from comparator.text import counted, listing, numbers_first
 
 _LIKE_WEIGHTS = ("weight", "weights", "sampleweights", "rowweight", "caseweight")
@@ -38,7 +40,8 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         options, policy=Policy(), slices=(*filter(None, slices.values()), *table.metadata.get("slices", ()))
     )
     table, options = _chosen_rows(table, pick, options)
-    roles = find_roles(table, options)
+    timing = Timing.of(table, options)
+    roles = find_roles(table, replace(options, slices=(*options.slices, *timing.columns)))
     used = roles.named
 
     def subject(role: str) -> str:
@@ -79,9 +82,10 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
     )
     if "seed" in cells and cells["seed"].nunique() > 1:
         read = _with_seeds(read, numbered(cells["seed"], subject("seed"), "seed"))
-    read = in_order(read, side.name, options.design)
+    read = in_order(timing.applied(read, table), side.name, options.design)
+    used |= {role: name for role, name in (("time", timing.time), ("cutoff", timing.cutoff)) if name}
     keys = used | {f"proba_{label}": name for label, name in roles.chances.items()}
-    unused = [name for name in table.columns if name not in keys.values() and name not in slices.values()]
+    unused = [name for name in table.columns if name not in (*keys.values(), *slices.values(), *timing.series)]
     findings = [finding("passed-over", f"{side.name}: {note}") for note in dropped]
     if "weight" not in used and "weight" not in options.columns:
         weights = (name for name in unused if squash(name) in _LIKE_WEIGHTS)
@@ -91,7 +95,8 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         predictions=read,
         passed_over=(*dropped, *(f"{name}: not used; --slice can." for name in unused)),
         task=task_claim(table.metadata.get("task", {})),
-        guesses=tuple(guesses_about(table, roles, unused, options)),
+        design=Claim(Design("time", read.folds), "rows") if timing.cutoff and read.repeats == 1 else None,
+        guesses=(*guesses_about(table, roles, unused, options), *timing.guesses),
         findings=tuple(findings),
     )
 
@@ -99,7 +104,8 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
 def _chosen_rows(table: Table, pick: str | None, options: Options) -> tuple[Table, Options]:
     """One model's rows or column, and none that it trained on."""
     if pick is not None and table.find("model", options) is None:
-        own = [name for name in table.columns if set(words(pick)) <= set(words(name))]
+        exact = table.spelt(pick)
+        own = [exact] if exact else [name for name in table.columns if set(words(pick)) <= set(words(name))]
         if len(own) != 1:
             raise InputError(f"{table.name} has no one column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
         whole = not columns.labels(table.columns[own[0]], own[0]).is_continuous

@@ -18,7 +18,8 @@ _PREDICTION = {"pred", "preds", "prediction", "predictions", "predicted", "yhat"
 _CHANCE = {"prob", "proba", "probs", "probas", "probability", "probabilities"}
 _RAW = {"raw", "logit", "logits", "continuous", "score"}
 _GROUPS = {"group", "groups", "patient", "subject", "user", "customer", "participant"}
-_NEITHER = {"time", "weight", "weights", "count", "text"}  # as in pred_time, class_weight and raw_text
+# As in pred_time, class_weight, raw_text and yhat_lower.
+_NEITHER = {"time", "weight", "weights", "count", "text", "lower", "upper"}
 _OF_CLASS = re.compile(r"(?i)(?:(?:oof|pred|y)[\W_]*)?(?:prob(?:a|s|ability)?|p(?![a-z]))[\s_.:]*(.+)")
 PREDICTED = ("y_pred", "y_score", "proba")
 ROLES = ("y_true", *PREDICTED, "id", "group", "weight")

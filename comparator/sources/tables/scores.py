@@ -1,13 +1,14 @@
 """Fold scores in a table: a column a metric, a row a metric, a column a fold or a column a model."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 from comparator.errors import InputError
 from comparator.evidence.fold_scores import Fold
 from comparator.metrics.names import SUMMARIES, words
 from comparator.options import Options
-from comparator.sources.fold_names import label_of, split_name
+from comparator.sources.fold_names import label_of, split_name, squash
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.mlflow.parameters import repeat_label
 from comparator.sources.tables.table import Table, number
@@ -15,6 +16,23 @@ from comparator.text import listing
 
 _SUMMARIES = SUMMARIES | {"median", "std", "sd", "stdev", "stddev", "deviation", "se", "sem"}
 _SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "oof", "all", "pooled"}
+
+
+def by_window(table: Table, options: Options) -> Table | None:
+    """The table of a backtest, with a score for each cutoff or date. Those are its folds, unless it numbers them."""
+    from comparator.sources.tables import timing  # imports pandas
+
+    if options.turned_off("time") or (options.design and options.design.kind != "time"):
+        return None
+    cutoff = timing.cutoff_column(table, options)
+    if table.fold_column(options):
+        return table if cutoff else None
+    dated = timing.dated_columns(table)
+    name = cutoff or table.given("time", options) or next((n for n in dated if squash(n) in ("date", "ds")), None)
+    if name is None or table.find("seed", options) or any(split_name(n)[0].fold is not None for n in table.columns):
+        return None
+    others = {other: column for other, column in table.columns.items() if other != name}
+    return replace(table, columns={"fold": timing.as_labels(table, name), **others})
 
 
 def without_summaries(table: Table, options: Options) -> Table:

@@ -69,6 +69,18 @@ class Table:
     def _squashed(self) -> dict[str, str]:
         return {squash(name): name for name in self.columns}
 
+    def times(self, name: str) -> Array:
+        """A column as times. It is parsed once, however many models the table holds."""
+        from comparator.sources.tables.dates import read_times  # imports pandas
+
+        if name not in self._times:
+            self._times[name] = read_times(self.columns[name], f"{name} in {self.name}")
+        return self._times[name]
+
+    @cached_property
+    def _times(self) -> dict[str, Array]:
+        return {}
+
     def fold_column(self, options: Options) -> str | None:
         if (fold := self.find("fold", options)) or options.turned_off("fold"):
             return fold
