@@ -12,6 +12,8 @@ from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON, fewest_for
 from comparator.stats.method import MOST_TIMES
 from comparator.text import counted
 
+_OF_SERIES = "Each series must change over time, and a panel needs a column that names its series. Otherwise use wape."
+
 
 def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
     (name, primary), *others = metrics.items()
@@ -111,6 +113,9 @@ def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> It
         yield finding("p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}.")
     for name, metric in metrics.items():
         if metric.evidence == "rows" and metric.difference.low is None and not (study.time and metric.detectable):
-            yield finding("undefined", f"The change in {name} has no interval on these rows.")
+            of_series = any(each.of_series for each in pairs.metrics if each.name == name)
+            yield finding(
+                "undefined", f"The change in {name} has no interval on these rows.", _OF_SERIES if of_series else None
+            )
         elif metric.detectable is None:
             yield finding("no-spread", f"The change in {name} is the same everywhere, so its spread is unknown.")

@@ -8,7 +8,7 @@ from comparator.errors import InputError
 from comparator.evidence.claims import design_guess, settle_design
 from comparator.evidence.comparable import check_logged, shared_metrics, sign_guess
 from comparator.evidence.cuts import check_cuts
-from comparator.evidence.design import Design, SameSplits
+from comparator.evidence.design import Claim, Design, SameSplits
 from comparator.evidence.example_scores import pair_examples
 from comparator.evidence.examples import Joined
 from comparator.evidence.findings import Finding, finding
@@ -194,7 +194,8 @@ def _pairing(lined_up: LinedUp, rows: RowPairs | None, options: Options, finding
     if not same_folds:
         message = "Only one side has a fold column; it is used for both."
         findings.append(finding("pairing-assumed", message, "Add one to the other."))
-    if with_ids and same_folds:
+    by_date = not read and all(side.design == Claim(Design("time"), "rows") for side in lined_up.sides)
+    if (with_ids and same_folds) or by_date:
         return "rows"
     if lined_up.same_fingerprints:
         return "fingerprints"

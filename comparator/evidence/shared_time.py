@@ -22,6 +22,11 @@ def are_of_the_runs(first: Array, second: Array) -> bool:
     return first.dtype == second.dtype and first[0] != second[0] and not np.isin(first, second).any()
 
 
+def _one_after_the_other(first: Array, second: Array) -> bool:
+    """Unlike the same days in another time zone."""
+    return first.dtype.kind == "M" and bool(first.max() < second.min() or second.max() < first.min())
+
+
 def check_same_span(first: Predictions, second: Predictions, names: tuple[str, str]) -> None:
     if first.time is None or second.time is None or np.array_equal(first.time, second.time):
         return
@@ -53,7 +58,7 @@ def with_one_time(first: Predictions, second: Predictions, names: tuple[str, str
         return first, _timed_as(second, first)
     rows = len(first) // first.repeats
     differ = _places(first.time[:rows]) != _places(second.time[:rows])
-    if differ.any() and are_of_the_runs(first.time, second.time):
+    if are_of_the_runs(first.time, second.time) and (differ.any() or _one_after_the_other(first.time, second.time)):
         return replace(first, time=None, series=None), replace(second, time=None, series=None)
     if differ.any():
         raise InputError(f"The time differs between {' and '.join(names)} in {first.examples(differ)}. {_REMEDY}")

@@ -15,7 +15,7 @@ from comparator.metrics.rows import Form, Rows
 
 # Settled on the development worlds and tables of docs/calibration.md.
 LEAST_ALLOWANCE, NO_SKILL_ALLOWANCE = 1.1, 1.7
-_ALIKE, _MOST_FOR_LIKENESS, _LEAN = 0.5, 1.5, 4.0
+_MOST_FOR_LIKENESS, _LEAN = 6.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _for_labels(rows: Rows) -> float:
     # A model that never reaches some grades has its scores crowded, and a small move takes many over a cut.
     true = rows.totals(rows.truth, classes)
     never_called = float(true[rows.totals(rows.label, classes) == 0].sum() / true.sum())
-    return (1 + unlike) * (1 + 2 * never_called)
+    return (1 + unlike) * (1 + 8 * never_called**2)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Likeness:
 
     @property
     def allowance(self) -> float:
-        return min(_ALIKE * self.value, _MOST_FOR_LIKENESS)
+        return min(self.value / 2 + 8 * self.value**2, _MOST_FOR_LIKENESS)
 
     @property
     def skew(self) -> float:

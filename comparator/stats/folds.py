@@ -9,7 +9,7 @@ from comparator.arrays import Floats
 from comparator.evidence.design import Design
 from comparator.options import Role
 from comparator.stats.exact import Permutation, least_p, rounding_error, sign_flip, snap, wilcoxon
-from comparator.stats.method import Method, More
+from comparator.stats.method import Method, More, least
 from comparator.stats.spread import Outcome, Spread, gap, outcome_of
 
 
@@ -18,7 +18,7 @@ def _widening(overlap: float) -> float:
 
     In one k-fold, the few degrees of freedom cover for that. This is the least that holds in docs/calibration.md.
     """
-    return 2 / (1 - min(overlap, 1) / 2) ** 2
+    return 2 + 6 * min(overlap, 1) ** 2
 
 
 @dataclass(frozen=True)
@@ -112,4 +112,4 @@ class FoldMethod(Method):
             return self._spread_of(self.differences, more) if varies else Spread(0.0, least_p=least_p(scores + more))
 
         step = (self.design.folds or 1) if self.design.is_grid else max(scores // 10, 1)
-        return More(folds=next((n for n in range(step, 101 * step, step) if self._settles(spread_with(n))), None))
+        return More(folds=least(range(step, 101 * step, step), lambda more: self._settles(spread_with(more))))

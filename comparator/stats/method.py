@@ -1,9 +1,10 @@
 """How one metric is judged from one kind of evidence. Verdicts, gates, slices and rankings all go through this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeVar
 
 import numpy as np
 from scipy.special import chdtri, ndtri
@@ -16,6 +17,13 @@ from comparator.stats.spread import Estimate, Outcome, Spread, outcome_of
 
 EvidenceKind = Literal["folds", "rows", "seeds"]
 MOST_TIMES = 100  # as much evidence as is ever advised
+_FACTORS: list[float] = np.geomspace(1.1, MOST_TIMES, 48).tolist()
+Amount = TypeVar("Amount", int, float)
+
+
+def least(rising: Sequence[Amount], is_enough: Callable[[Amount], bool]) -> Amount | None:
+    place = bisect_left(rising, True, key=is_enough)
+    return rising[place] if place < len(rising) else None
 
 
 @dataclass(frozen=True)
@@ -91,8 +99,7 @@ class Method(ABC):
 
     def _times_needed(self, spread_at: Callable[[float], Spread]) -> float | None:
         """By what factor the evidence must grow."""
-        factors: list[float] = np.geomspace(1.1, MOST_TIMES, 48).tolist()
-        return next((times for times in factors if self._settles(spread_at(times))), None)
+        return least(_FACTORS, lambda times: self._settles(spread_at(times)))
 
     def over_time(self, most: int) -> "Periods | None":
         """The change in each of at most so many periods, where the evidence is in time."""

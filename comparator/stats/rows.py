@@ -14,7 +14,7 @@ from comparator.options import MAX_RESAMPLES, Role
 from comparator.stats import swaps
 from comparator.stats.allowance import Likeness, allowance, for_labels_alone
 from comparator.stats.exact import Permutation, least_p, sign_flip
-from comparator.stats.method import MOST_TIMES, Method, More
+from comparator.stats.method import MOST_TIMES, Method, More, least
 from comparator.stats.noise import Influences, Noise, Quantity
 from comparator.stats.resampling import Resampler
 from comparator.stats.spread import Outcome, Spread
@@ -84,8 +84,7 @@ class RowMethod(Method):
             return More()
         noise = self._noise("change")
         rows = self._times_needed(lambda times: noise.with_more_rows(times, structure).spread(0))
-        more_repeats = range(1, MOST_TIMES) if structure.count > 1 else ()
-        repeats = next((more for more in more_repeats if self._settled_by_repeats(more)), None)
+        repeats = least(range(1, MOST_TIMES), self._settled_by_repeats) if structure.count > 1 else None
         return More(
             rows=ceil((rows - 1) * structure.rows) if rows else None,
             folds=repeats * structure.folds if repeats else None,
@@ -216,6 +215,10 @@ class RowMethod(Method):
             # Near-perfect models show no large errors, so see what giving each row its opposite's truth costs.
             sample = rows.sample()
             costs.append(abs(self.metric.value(swaps.with_truth_upended(sample)) - self.metric.value(sample)))
+            if self.metric.needs == "label" and len(rows):
+                # Nor does a model that never calls a class show what one right call would be worth.
+                mended = abs(self.metric.value(swaps.with_one_label_mended(sample)) - self.metric.value(sample))
+                costs.append(mended * len(sample))
         return (max(filter(isfinite, costs), default=0.0) or 1.0) / self.structure.units
 
     @cached_property

@@ -10,7 +10,7 @@ import numpy as np
 from comparator.arrays import Array, Floats
 from comparator.options import Role
 from comparator.stats.exact import Permutation, rounding_error, sampled_p
-from comparator.stats.method import Method, More
+from comparator.stats.method import Method, More, least
 from comparator.stats.spread import Outcome, Spread
 
 _ENUMERATED = 20_000
@@ -71,7 +71,7 @@ class SeedMethod(Method):
 
     def more_needed(self) -> More:
         old, new = len(self.baseline), len(self.candidate)
-        return More(folds=next((n for n in range(1, 101) if self._settles(self._change(old + n, new + n))), None))
+        return More(folds=least(range(1, 101), lambda more: self._settles(self._change(old + more, new + more))))
 
     def by_seed(self) -> tuple[Array, Array]:
         return self.baseline, self.candidate

@@ -43,6 +43,16 @@ def with_truth_upended(rows: Rows) -> Rows:
     return replace(rising, truth=rising.truth[::-1], target=rising.target[::-1])
 
 
+def with_one_label_mended(rows: Rows) -> Rows:
+    """One row of the commonest class that is never predicted, called rightly."""
+    true, called = (rows.totals(codes, len(rows.classes)) for codes in (rows.truth, rows.label))
+    uncalled = true * (called == 0)
+    label = rows.label.copy()
+    if uncalled.any():
+        label[np.argmax(rows.truth == uncalled.argmax())] = uncalled.argmax()
+    return rows.with_predicted("label", label)
+
+
 def _nameless_places(rows: Rows) -> Array:
     """Each class's place in an order that its name plays no part in, so that renaming it changes no draw."""
     count = len(rows.classes)

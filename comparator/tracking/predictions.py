@@ -59,8 +59,11 @@ def log_predictions(
     if left_out := [found.message for found in evidence.findings if found.code == "passed-over"]:
         raise InputError(f"In {left_out[0]} Remove that before logging.")
     claim, scale = _stated(evidence, options)
-    kept = {STANDARD_NAMES.get(role, role): table.columns[name] for role, name in evidence.side.keys.items()}
-    kept |= {name: table.columns[name] for name in Timing.of(table, options).series}
+    timing, keys = Timing.of(table, options), evidence.side.keys
+    kept = {STANDARD_NAMES.get(role, role): table.columns[name] for role, name in keys.items() if role != "time"}
+    kept |= {name: table.columns[name] for name in timing.series}
+    if timing.times is not None:
+        kept["time"] = pd.Series(timing.times, index=kept["y_true"].index)
     kept |= {name: table.columns[table.spelt(name) or name] for name in options.slices}
 
     tags = {names.TASK_TAG: json.dumps(task_record(claim))} if claim.kinds else {}

@@ -19,7 +19,7 @@ from comparator.sources.tables.examples import read_examples
 from comparator.sources.tables.ids import as_text
 from comparator.sources.tables.score_values import as_scores
 from comparator.sources.tables.table import Table
-from comparator.sources.tables.timing import dated_columns
+from comparator.sources.tables.time_columns import dated_columns
 from comparator.store import Store
 from comparator.text import items, listing
 from comparator.tracking.artifact import as_table, check_no_predictions, log_parquet
@@ -52,7 +52,7 @@ def log_scores(
     dated = [name for name in dated_columns(table) if name not in map(table.spelt, kept)][:1]
     taken = [*map(table.spelt, kept), *dated]
     others = [name for name in table.columns if name not in taken and not counts_answers(name)]
-    kept |= {"time": table.columns[dated[0]]} if dated else {}
+    kept |= {"time": pd.Series(table.times(dated[0]), index=table.columns[dated[0]].index)} if dated else {}
     if stages := [name for name in others if squash(name) in _STAGES]:
         raise InputError(f"{stages[0]} is no score. Log the scores of one {stages[0]}, without that column.")
     values = {name: as_scores(table.columns[name]) for name in others}

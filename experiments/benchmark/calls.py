@@ -107,6 +107,10 @@ def cases() -> Iterator[Case]:
         for rows in (10_000, 1_000_000):
             yield Case(f"{name} verdict, {rows:,} rows", partial(comparator.compare, tables(rows, 0), tables(rows, 1)))
 
+    for days, series in ((365, 1), (1000, 1000)):
+        sides = data.forecasts(days, series, 0), data.forecasts(days, series, 1)
+        yield Case(f"Verdict in time, {series:,} series of {days:,} days", partial(comparator.compare, *sides))
+
     for runs in (100, 1000):
         yield Case(
             f"`rank()`, {runs:,} score tables", partial(comparator.rank, [data.scores(5, n) for n in range(runs)])

@@ -41,3 +41,10 @@ def classes(rows: int, seed: int) -> pd.DataFrame:
     predicted = np.where(rng.random(rows) < 0.7, truth, rng.integers(0, 10, rows))
     table = {"id": range(rows), "fold": np.arange(rows) % 5, "y_true": names[truth], "y_pred": names[predicted]}
     return pd.DataFrame(table | {"sample_weight": weight})
+
+
+def forecasts(days: int, series: int, seed: int) -> pd.DataFrame:
+    truth = np.random.default_rng(days).gamma(4, 10, days * series)
+    dates, stores = pd.date_range("2024-01-01", periods=days).repeat(series), np.tile(np.arange(series), days)
+    errors = np.random.default_rng(seed).normal(0, 5, len(truth))
+    return pd.DataFrame({"date": dates, "store": stores, "y_true": truth, "y_pred": truth + errors})

@@ -22,7 +22,7 @@ def with_changes(changes, **options):
 def test_each_design_has_its_own_variance(design, added):
     changes = np.random.default_rng(1).normal(0.01, 0.02, 10)
     verdict = with_changes(changes, design=design, confidence=0.9)
-    widening = {"2x5": 2.612245, "shuffle:0.2": 2.612245, "5x2": 8}.get(design, 1)
+    widening = {"2x5": 2.375, "shuffle:0.2": 2.375, "5x2": 8}.get(design, 1)
     expected = stats.t.interval(0.9, 9, changes.mean(), changes.std(ddof=1) * (0.1 + added * widening) ** 0.5)
     published = changes.mean() / (changes.std(ddof=1) * (0.1 + added) ** 0.5)
     assert verdict.primary.p_values.corrected_t == pytest.approx(2 * stats.t.sf(abs(published), 9))

@@ -24,7 +24,7 @@ def saved(side, name):
     "written",
     [
         *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%m-%Y", "%d-%b-%y"),
-        *("%B %d, %Y", "%A, %d %B %Y", "%m/%d/%Y %I:%M %p", "%d/%m/%Y %H:%M", "%Y-%m-%dT%H:%M:%S+02:00"),
+        *("%B %d, %Y", "%A, %d %B %Y", "%a %d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d/%m/%Y %H:%M", "%Y-%m-%dT%H:%M:%S+02:00"),
         lambda dates: (dates - pd.Timestamp("1899-12-30")).dt.days,
         lambda dates: (dates - pd.Timestamp("1970-01-01")).dt.total_seconds() * 1000,
     ],
@@ -92,16 +92,57 @@ def test_what_is_not_the_rows_own_time(column):
     assert comparator.compare(*sides, resamples=99).design.kind == "holdout"
 
 
-def test_a_gate_tries_a_column_that_could_be_the_time():
-    lucky = forecasts(100, persistence=0.9, series=2, seed=4)
-    lucky.sort(key=lambda side: -(side.y_pred - side.y_true).abs().mean())
-    old, new = (
-        side.assign(id=range(200), week=side.date.dt.dayofyear).drop(columns="date").sample(frac=1, random_state=0)
-        for side in lucky
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"week": np.arange(120)},
+        {"week": pd.date_range("2020-01-06", periods=120, freq="7D").strftime("%G-W%V")},
+        {"when": pd.period_range("2020-01-06", periods=120, freq="W").astype(str)},
+        {"quarter": pd.period_range("1990", periods=120, freq="Q").strftime("Q%q %Y")},
+        {"Month": pd.date_range("2010", periods=120, freq="MS").strftime("%Y %b")},
+        {"yearmonth": pd.date_range("2010", periods=120, freq="MS").strftime("%Y%m")},
+        {"date": pd.period_range("2010", periods=120, freq="M")},
+        {"d": [f"d_{n}" for n in range(120)]},
+        {"year": SIDES[0].date.dt.year, "month": SIDES[0].date.dt.month, "day": SIDES[0].date.dt.day},
+    ],
+)
+def test_periods_and_their_parts(columns):
+    for name, side in zip(("old", "new"), SIDES, strict=True):
+        side.drop(columns="date").assign(**columns).sample(frac=1, random_state=0).to_parquet(f"{name}.parquet")
+    assert change("old.parquet", "new.parquet") == pytest.approx(change(*SIDES))
+
+
+def test_an_index_of_dates():
+    assert change(*(side.set_index("date").rename_axis(None) for side in SIDES)) == change(*SIDES)
+
+
+def test_a_date_with_one_gap_is_not_passed_over():
+    with pytest.raises(InputError, match="empty"):
+        change(*(side.assign(sold=side.date.mask(side.index == 0)).drop(columns="date") for side in SIDES))
+
+
+def test_of_two_dates_the_rows_follow_one_and_a_gate_tries_both():
+    signup = SIDES[0].date.sample(frac=1, random_state=0).to_numpy()
+    sides = [side.rename(columns={"date": "sold"}).assign(signup=signup).iloc[:, ::-1] for side in SIDES]
+    assert change(*sides) == change(*SIDES)
+    assert [str(other) for other in comparator.compare(*sides).guesses[0].others] == ["--column time=signup"]
+
+
+@pytest.mark.parametrize("series", [{}, {"unique_id": "a"}])
+def test_forecasts_are_never_taken_for_scores(series):
+    wide = pd.DataFrame({"ds": SIDES[0].date, "sales": SIDES[0].y_true, "price": 3.5, **series})
+    wide.assign(old=SIDES[0].y_pred, new=wide.sales + 30).to_csv("wide.csv", index=False)
+    with pytest.raises(InputError, match="--column y_true=NAME"):
+        comparator.compare("wide.csv#old", "wide.csv#new", metrics="mae")
+    assert comparator.compare("wide.csv#old", "wide.csv#new", columns={"y_true": "sales"}).outcome == "worse"
+
+
+def test_large_numbers_beside_an_id_do_not_pass_a_gate_for_being_larger():
+    truth = SIDES[0].y_true
+    pd.DataFrame({"id": range(120), "sales": truth, "old": truth, "new": SIDES[1].y_pred + 30}).to_csv(
+        "a.csv", index=False
     )
-    gate = comparator.gate(old, new, metrics="mae").gate
-    assert gate.status == "undecided"
-    assert "--column time=week" in gate.rules[0].remedy
+    assert comparator.gate("a.csv#old", "a.csv#new").gate.status == "undecided"
 
 
 def test_one_sides_dates_serve_both():

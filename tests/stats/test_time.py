@@ -174,3 +174,9 @@ def test_too_few_groups_are_named_as_the_cause():
         *(side.rename(columns={"store": "group"}) for side in forecasts(100, (9, 1), series=3))
     )
     assert "3 groups cannot show" in verdict.findings[0].message
+
+
+def test_matching_cutoffs_let_a_gate_pass():
+    cutoffs = pd.date_range("2024-01-01", periods=40, freq="7D")
+    old, new = (pd.DataFrame({"cutoff": cutoffs, "mae": np.random.default_rng(n).normal(n, 0.3, 40)}) for n in (9, 5))
+    assert comparator.gate(old, new).gate.passed

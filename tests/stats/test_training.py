@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import cohen_kappa_score
+from sklearn.metrics import cohen_kappa_score, f1_score
 
 import comparator
 from tests.support import predictions
@@ -67,3 +67,9 @@ def test_one_differing_label_claims_no_more_than_none_does():
         np.ptp(comparator.compare(same, new).primary.difference.gain(True)) for new in (same.copy(), one_apart)
     )
     assert one >= 0.99 * none
+
+
+def test_models_that_never_call_a_class_could_differ_by_a_few_right_calls():
+    silent = pd.DataFrame({"id": range(1000), "y_true": np.arange(1000) < 100, "y_pred": False})
+    three_right = f1_score(silent.y_true, silent.id < 3)
+    assert comparator.compare(silent, silent.copy(), metrics="f1").primary.difference.high > three_right

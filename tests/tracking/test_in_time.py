@@ -76,3 +76,17 @@ def test_logged_scores_keep_their_dates(lab):
         runs.append(run.info.run_id)
     expected = comparator.compare(*sides, metrics="mae").primary.difference.gain(True)
     assert comparator.compare(*runs).primary.difference.gain(True) == pytest.approx(expected)
+
+
+@pytest.mark.slow
+def test_a_dated_holdout_must_follow_the_training_rows(lab):
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(date=DAYS, store=["n", "s", "w"] * 120, sales=Y)
+    past = frame[:180]
+    models = [
+        f"runs:/{run.run_id}/model" for run in tracked(past[["a", "b"]], past.sales, time=past.date, ids=past.store)
+    ]
+    frame[180:].to_csv("later.csv", index=False)
+    assert comparator.gate(*models, data="later.csv", target="sales", metrics="mase").gate.passed
+    frame[150:].to_csv("overlapping.csv", index=False)
+    with pytest.raises(InputError, match="up to 2024-02-29, and 30 rows"):
+        comparator.gate(*models, data="overlapping.csv", target="sales")

@@ -29,7 +29,8 @@ from comparator.sources.tables.features import FeatureFile
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.roles import STANDARD_NAMES, guessed_role
 from comparator.sources.tables.table import Table
-from comparator.sources.tables.timing import time_candidates
+from comparator.sources.tables.time_columns import time_candidates
+from comparator.sources.tables.timing import names_a_series
 from comparator.text import counted, listing, numbers_first
 
 if TYPE_CHECKING:
@@ -110,8 +111,9 @@ class Holdout:
         recorded = recorded_in(run) if run else Recorded()
         table, roles = self._table(model, recorded, options)
         evidence = read_predictions(table, model.side, None, replace(options, columns=roles))
-        held = {role: table.columns[column] for role, column in evidence.side.keys.items()}
-        identified = {role: held[role] for role in (["id", "group"] if self.id else ["group"]) if role in held}
+        held = {role: table.columns[key] for role, key in evidence.side.keys.items() if key in table.columns}
+        telling = ["id", "group", "time"] if self.id else ["group", "time"]
+        identified = {role: held[role] for role in telling if role in held}
         side = replace(model.side, layout=f"{model.side.source} scored on {self.file.name}")
         return replace(
             evidence,
@@ -138,7 +140,9 @@ class Holdout:
         columns |= {name: frame[name] for name in (*like_weights, *map(self._column, options.all_slices))}
         if "time" in options.columns:
             stated["time"] = None if options.turned_off("time") else self._column(options.columns["time"][0])
-        columns |= {name: text[name] for name in time_candidates(self.file.table) if name != self.target}
+        dated = time_candidates(self.file.table)
+        of_series = filter(names_a_series, text) if dated or stated.get("time") else ()
+        columns |= {name: text[name] for name in (*dated, *of_series) if name != self.target and name not in columns}
         columns |= {name: text[name] for name in filter(None, stated.values()) if name not in columns}
         columns |= {"id": text[self.id] if self.id else pd.Series(range(len(frame))), "y_true": frame[self.target]}
         outputs = self._outputs(model)

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.evidence import timeline
 from comparator.evidence.findings import Finding, finding
 from comparator.options import Options
 from comparator.sources.mlflow.runs import Runs
 from comparator.sources.records import Recorded
+from comparator.sources.tables.dates import read_times
 from comparator.sources.tables.ids import as_text
 from comparator.sources.tables.layouts import load_table
 from comparator.text import counted, listing
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 def check_overlap(
     name: str, run: Run | None, recorded: Recorded, holdout: dict[str, pd.Series[Any]], file: str, runs: Runs
 ) -> Iterator[Finding]:
-    """`holdout` has the ID and the group, where there are any."""
+    """`holdout` has the ID, the group and the time, where there are any."""
     seen: dict[str, pd.Series[Any]] = {}
     if run and recorded.predictions:
         with runs.download(run, recorded.predictions) as path:
@@ -30,6 +33,11 @@ def check_overlap(
     design = recorded.design and recorded.design.design
     # Only cross-validated rows were trained on, and only k-fold ones are all that were.
     cross_validated = "fold" in seen and seen["fold"].nunique() > 1 and not (design and design.has_one_test_set)
+    if cross_validated and design and design.kind == "time" and "time" in holdout and "time" in seen:
+        times, trained = read_times(holdout["time"], file), read_times(seen["time"], name)
+        if times.dtype == trained.dtype:
+            _check_is_later(times, trained, name, file)
+            return
     shared = {role: _shared(holdout[role], seen[role]) for role in ("id", "group") if role in holdout and role in seen}
     if cross_validated and shared.get("id"):
         raise InputError(
@@ -45,6 +53,16 @@ def check_overlap(
     elif ("group" in seen) != ("group" in holdout):
         remedy = "Give the groups to both, with groups= in training and --column group=NAME here."
         yield finding("overlap-unchecked", f"It is not known whether {name} trained on groups of {file}.", remedy)
+
+
+def _check_is_later(times: Array, trained: Array, name: str, file: str) -> None:
+    """Forward splits end with the last row that the model was built on."""
+    if early := int((times <= trained.max()).sum()):
+        (last,) = timeline.as_text(trained.max(keepdims=True))
+        raise InputError(
+            f"{name} was built on rows up to {last}, and {counted(early, 'row')} of {file} are no later, which "
+            "would flatter it. Remove them from the holdout set."
+        )
 
 
 def _shared(own: pd.Series[Any], others: pd.Series[Any]) -> list[str]:

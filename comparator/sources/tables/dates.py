@@ -13,20 +13,32 @@ from comparator.sources.tables.ids import as_text
 _REMEDY = "Write dates as 2024-03-31, or turn time off with --column time=none."
 _NONE = np.datetime64("NaT", "us")
 _IN_FIGURES = r"^([0-9]{1,2})[/.-] ?([0-9]{1,2})[/.-] ?([0-9]{4}|[0-9]{2})(?![0-9])"
-_NUMBERED_PERIOD = r"^([0-9]{4})[ -]?[WwMm]([0-9]{1,2})$"
+_WEEKDAY = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+# Each becomes a number that rises with time: 2024-W05, Q1 2024, and steps such as d_17.
+_NUMBERED = (
+    r"(?i)^(?P<year>[0-9]{4})[ -]?[wmq](?P<step>[0-9]{1,2})$",
+    r"(?i)^[wq](?P<step>[0-9]{1,2})[ /-](?P<year>[0-9]{4})$",
+    r"(?i)^(?P<year>)(?:d|day|w|week|t|p|period|step)[ _]?(?P<step>[0-9]+)$",
+)
 _WHOLE_FORMATS = ("%b-%y", "%b %y", "%m/%Y", "%m.%Y")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_LIKE_A_DATE = re.compile(
-    rf"(?i)(?:[0-9]{{4}}([/.-])[0-9]{{1,2}}\1[0-9]{{1,2}}|[0-9]{{1,2}}([/.-])[0-9]{{1,2}}\2(?:[0-9]{{2}}){{1,2}}"
-    rf"|[0-9]{{4}}-[01][0-9]|(?:[0-9]{{1,2}}[ -])?{_MONTH}[ -](?:[0-9]{{1,2}}, )?[0-9]{{2,4}})(?:,?[ T][0-9]+:.*)?"
-)
+_DAY = r"[0-9]{4}([/.-])[0-9]{1,2}\1[0-9]{1,2}|[0-9]{1,2}([/.-])[0-9]{1,2}\2(?:[0-9]{2}){1,2}"
+_WHOLE_MONTH = rf"[0-9]{{4}}-[01][0-9]|[01]?[0-9]/[12][0-9]{{3}}|[0-9]{{4}} {_MONTH}"
+_IN_WORDS = rf"(?:[0-9]{{1,2}}[ -])?{_MONTH}[ -](?:[0-9]{{1,2}}, )?[0-9]{{2,4}}"
+_OF_A_YEAR = r"[12][0-9]{3}[ -]?[wmq][0-9]{1,2}|[wq][0-9]{1,2}[ /-][12][0-9]{3}"
+_LIKE_A_DATE = re.compile(rf"(?i)(?:{_DAY}|{_WHOLE_MONTH}|{_IN_WORDS}|{_OF_A_YEAR})(?:,?[ T][0-9]+:.*|/[0-9-]{{10}})?")
 # Numbers in these ranges count from a day, in a unit: spreadsheets' days, and Unix's seconds and milliseconds.
 _COUNTS = ((2e4, 8e4, "1899-12-30", 86_400e3), (3e8, 4e9, "1970-01-01", 1e3), (3e11, 4e12, "1970-01-01", 1.0))
 
 
 def holds_dates(series: "pd.Series[Any]") -> bool:
-    """By its first cell alone."""
-    return series.dtype.kind == "M" or bool(_LIKE_A_DATE.fullmatch(str(series.iloc[0]).strip()[:60]))
+    """By its first and last cells."""
+    if series.dtype.kind in "iufb":
+        return False
+    ends = (re.sub(_WEEKDAY, "", str(series.iloc[end]).strip()[:60]) for end in (0, -1))
+    return (
+        series.dtype.kind == "M" or isinstance(series.dtype, pd.PeriodDtype) or any(map(_LIKE_A_DATE.fullmatch, ends))
+    )
 
 
 def read_times(series: "pd.Series[Any]", subject: str) -> Array:
@@ -34,11 +46,10 @@ def read_times(series: "pd.Series[Any]", subject: str) -> Array:
     codes, distinct = pd.factorize(series)
     if codes.min() < 0:
         raise InputError(f"{subject} is empty in some rows, first in row {codes.argmin() + 1}. {_REMEDY}")
-    cells = pd.Series(distinct)
+    cells = pd.Series(distinct.to_timestamp() if isinstance(distinct, pd.PeriodIndex) else distinct)
     if cells.dtype.kind == "M":
-        return _as_array(
-            pd.to_datetime(cells.astype(object) if isinstance(cells.dtype, pd.ArrowDtype) else cells, utc=True)
-        )[codes]
+        dates = cells.astype(object) if isinstance(cells.dtype, pd.ArrowDtype) else cells
+        return _as_array(pd.to_datetime(dates, utc=True))[codes]
     if cells.dtype.kind in "iuf":
         return _of_numbers(cells.to_numpy(float))[codes]
     return _of_text(as_text(cells).astype(object), subject)[codes]
@@ -60,9 +71,11 @@ def _of_numbers(numbers: Array) -> Array:
 def _of_text(texts: "pd.Series[Any]", subject: str) -> Array:
     if re.match(r"[0-9]{4}-[0-9]{2}", texts.iloc[0]) and not np.isnat(dates := _parsed(texts, "ISO8601")).any():
         return dates
-    if texts.str.fullmatch(_NUMBERED_PERIOD).all():
-        year, period = texts.str.extract(_NUMBERED_PERIOD).to_numpy(float).T
-        return np.asarray(year + period / 100)
+    texts = texts.str.replace(_WEEKDAY, "", regex=True).str.replace(r"/[0-9-]{10}$", "", regex=True)  # a week's end
+    for pattern in _NUMBERED:
+        if texts.str.match(pattern).all():
+            parts = texts.str.extract(pattern)
+            return np.asarray(100 * parts["year"].replace("", "0").astype(float) + parts["step"].astype(float))
     numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float)
     if np.isfinite(numbers).all() and not texts.str.fullmatch(r"[01][0-9]\.[12][0-9]{3}").all():
         return _of_numbers(numbers)
@@ -80,7 +93,9 @@ def _parsed(texts: "pd.Series[Any]", form: str) -> Array:
 
 
 def _unreadable(texts: "pd.Series[Any]", dates: Array, subject: str) -> InputError:
-    return InputError(f"{subject} holds '{texts[np.isnat(dates)].iloc[0]}', which is not a whole date. {_REMEDY}")
+    cell = texts[np.isnat(dates)].iloc[0]
+    problem = f"holds '{cell}', which is not a whole date" if cell else "is empty in some rows"
+    return InputError(f"{subject} {problem}. {_REMEDY}")
 
 
 def _of_figures(texts: "pd.Series[Any]", subject: str) -> Array:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from comparator.errors import InputError, LacksEvidence
@@ -11,10 +12,12 @@ from comparator.sources.fold_names import squash
 from comparator.sources.tables.example_roles import counts_answers, names_something
 from comparator.sources.tables.score_values import as_scores, holds_lists
 from comparator.sources.tables.table import Table
-from comparator.sources.tables.timing import as_labels, dated_columns
+from comparator.sources.tables.time_columns import dated_columns
+from comparator.sources.tables.timing import as_labels
 from comparator.text import listing
 
 _TOTALS = {"mean", "average", "avg", "total", "overall", "sum", "std"}
+_HIGHEST_RATING = 10
 
 
 def columns_of_model(table: Table, pick: str, options: Options) -> Table:
@@ -24,7 +27,9 @@ def columns_of_model(table: Table, pick: str, options: Options) -> Table:
         for name in table.columns
         if set(words(pick)) <= set(words(name))
     }
-    own = {"score": name} if (name := table.spelt(pick)) else own
+    if name := table.spelt(pick):  # large numbers could be predictions, so nothing says that higher is better
+        values = as_scores(table.columns[name])
+        own = {"value" if values is not None and (np.abs(values) > _HIGHEST_RATING).any() else "score": name}
     if not own:
         raise InputError(f"{table.name} has no column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
     roles = [table.given("id", options), table.given("group", options), *map(table.spelt, options.all_slices)]
@@ -41,7 +46,7 @@ def with_time(table: Table, name: str, options: Options) -> tuple[Table, str | N
         return table, None
     if table.columns[time].groupby(ids.to_numpy()).nunique().max() == 1:
         return table, time
-    if not (given or squash(time) in ("date", "ds") or (table.metadata and time == "time")):
+    if not (given or squash(time) in ("date", "ds", "cutoff") or (table.metadata and time == "time")):
         return table, None  # it says when each answer was given
     dated_ids = ids.astype(str) + " " + as_labels(table, time).astype(str)
     return replace(table, columns=table.columns | {name: dated_ids}), time

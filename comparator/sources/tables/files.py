@@ -137,6 +137,11 @@ def _json(text: str, name: str, suffix: str) -> Table:
     return Table.of(pd.DataFrame(data), name)
 
 
+def _without_copying(kind: Any) -> pd.ArrowDtype | None:
+    """pandas' own types, such as periods, are of no use in Arrow's form."""
+    return None if hasattr(kind, "extension_name") else pd.ArrowDtype(kind)
+
+
 def _parquet(path: Path, name: str) -> Table:
     import pyarrow.parquet as pq
 
@@ -144,5 +149,5 @@ def _parquet(path: Path, name: str) -> Table:
         if file.metadata.num_rows > MAX_ROWS:
             raise InputError(f"{name} has {file.metadata.num_rows:,} rows; the limit is {MAX_ROWS:,}. Give a sample.")
         recorded = (file.schema_arrow.metadata or {}).get(names.PARQUET_KEY.encode(), "{}")
-        table = Table.of(file.read().to_pandas(types_mapper=pd.ArrowDtype), name)
+        table = Table.of(file.read().to_pandas(types_mapper=_without_copying), name)
     return replace(table, metadata=json.loads(recorded))

@@ -12,9 +12,21 @@ from comparator.sources.fold_names import squash
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
-_PLAINLY_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "gt", "observed", "y"}
+_PLAINLY_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "actuals", "gt", "observed", "y"}
 _TRUTH = _PLAINLY_TRUTH | {"grade", "diagnosis", "class", "rating", "severity", "outcome", "sii"}
-_PREDICTION = {"pred", "preds", "prediction", "predictions", "predicted", "yhat", "hat", "oof", "ypred"}
+_PREDICTION = {
+    "pred",
+    "preds",
+    "prediction",
+    "predictions",
+    "predicted",
+    "yhat",
+    "hat",
+    "oof",
+    "ypred",
+    "forecast",
+    "fcst",
+}
 _CHANCE = {"prob", "proba", "probs", "probas", "probability", "probabilities"}
 _RAW = {"raw", "logit", "logits", "continuous", "score"}
 _GROUPS = {"group", "groups", "patient", "subject", "user", "customer", "participant"}

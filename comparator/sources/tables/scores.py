@@ -20,14 +20,14 @@ _SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "oof", "all", "p
 
 def by_window(table: Table, options: Options) -> Table | None:
     """The table of a backtest, with a score for each cutoff or date. Those are its folds, unless it numbers them."""
-    from comparator.sources.tables import timing  # imports pandas
+    from comparator.sources.tables import time_columns, timing  # imports pandas
 
     if options.turned_off("time") or (options.design and options.design.kind != "time"):
         return None
-    cutoff = timing.cutoff_column(table, options)
+    cutoff = time_columns.cutoff_column(table, options)
     if table.fold_column(options):
         return table if cutoff else None
-    dated = timing.dated_columns(table)
+    dated = time_columns.dated_columns(table)
     name = cutoff or table.given("time", options) or next((n for n in dated if squash(n) in ("date", "ds")), None)
     if name is None or table.find("seed", options) or any(split_name(n)[0].fold is not None for n in table.columns):
         return None

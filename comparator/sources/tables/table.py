@@ -43,6 +43,8 @@ class Table:
     def of(frame: pd.DataFrame, name: str) -> Table:
         if any(level is not None and level not in frame.columns for level in frame.index.names):
             frame = frame.reset_index()
+        elif frame.index.name is None and frame.index.inferred_type in ("datetime64", "period", "date"):
+            frame = frame.reset_index(names="date of the index")
         columns: dict[str, pd.Series[Any]] = {}
         for label, column in frame.items():
             if columns.setdefault(str(label).strip(), column) is not column:
