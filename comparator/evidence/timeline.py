@@ -59,7 +59,8 @@ class Timeline:
 
     def starts(self, most: int) -> Array:
         """When each of those periods begins."""
-        return np.asarray(self.moments[np.unique(_in_runs(self._period_of_moment, most), return_index=True)[1]])
+        first = self.moments[np.unique(_in_runs(self._period_of_moment, most), return_index=True)[1]]
+        return np.asarray(first.astype("datetime64[D]") if self._period_of_moment is self._day_of_moment else first)
 
     def follows(self, fold: Array) -> bool:
         """Whether each fold covers a stretch of time of its own, as a backtest's windows do, and is no random draw."""

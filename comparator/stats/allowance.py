@@ -40,7 +40,7 @@ class _Fit:
 def allowance(sides: Sequence[Rows], metric: Metric) -> float:
     fits = [_fit(rows.sample(), metric.needs) for rows in sides]
     skill, slope = min(fit.skill for fit in fits), sum(fit.slope for fit in fits) / len(fits)
-    unskilled = NO_SKILL_ALLOWANCE * (1 - max(skill, 0) / 2) ** 2 * (1 + max(fit.mismatch for fit in fits))
+    unskilled = max(NO_SKILL_ALLOWANCE * (1 - max(skill, 0) / 2) ** 2, 1) * (1 + max(fit.mismatch for fit in fits))
     shrunk = 1 if metric.needs == "label" or metric.scale_free else (2 - 1 / max(slope, 1)) ** 2
     return float(max(LEAST_ALLOWANCE, unskilled, shrunk))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from comparator.report.canvas import COLOURS, GREY, INK, canvas, heading, panel, to_png
-from experiments.calibration import peers, real
+from experiments.calibration import peers, real, sweeps
 from experiments.calibration.study import PROMISE, bounds
 from experiments.docs import DOCS, fill, markdown_table
 
@@ -63,7 +63,9 @@ class Results:
             Claim(
                 "Predictions, simulated", t, of("equal tasks", OURS), of("equal", t), of("gain", OURS), of("gain", t)
             ),
-            Claim("Fold scores alone", t, by_scores, of("equal reused", t), of("gain", "fold scores"), of("gain", t)),
+            Claim(
+                "Fold scores, simulated", t, by_scores, of("equal reused", t), of("gain", "fold scores"), of("gain", t)
+            ),
             beside("Rows or windows in time", "plain t-test", "time", "time-gains"),
             beside("Per-example scores", "MLflow", "one-set", "one-set-gains"),
             beside("Seeds, with predictions", "rows alone", "one-set", "one-set-gains"),
@@ -167,7 +169,12 @@ def _others(results: Results) -> str:
         ],
         ["The rows, repeats, seeds or days that a verdict advises do settle it", _span(of("advice", "settled"))],
     ]
-    return markdown_table(["Event", "How often"], rows)
+    contenders = of("sweep", "contenders")["rate"].loc["sweep"].loc[str(sweeps.WORLDS[-1])]
+    return (
+        f"{markdown_table(['Event', 'How often'], rows)}\n\nOf 100 runs of evenly spread quality, "
+        f"{contenders['predictions']:.0f} stay contenders with predictions, and {contenders['fold scores']:.0f} with "
+        "fold scores alone."
+    )
 
 
 def _plot(claims: list[Claim]) -> bytes:
