@@ -13,7 +13,7 @@ from scipy.special import stdtr
 from comparator.arrays import Floats
 from comparator.evidence.timeline import MOST_PERIODS
 
-# Settled on simulated series like those of docs/calibration.md, with other draws.
+# Settled on the simulated series of docs/calibration.md.
 _PERIODS_A_TERM, _UNCOUNTED_PERIODS, _USUAL_LEAST_TERMS = 15, 30, 2.5
 _TERMS_AT_A_HALF = 1 / 7  # for each period, where neighbours correlate by a half
 _FEWEST_TO_CORRELATE = 24
