@@ -163,3 +163,9 @@ def test_a_panel_pairs_by_its_series_in_any_order():
     assert "paired-by-position" not in codes(verdict)
     with pytest.raises(InputError, match="0 0 2024-01-01"):
         change(old, new[1:])
+
+
+def test_dates_as_ids_are_both():
+    verdict = comparator.compare(*(side.rename(columns={"date": "id"}) for side in SIDES))
+    assert verdict.candidate.keys["id"] == "id"
+    assert verdict.design.kind == "time"

@@ -49,7 +49,8 @@ class Timing:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.time, self.cutoff, *self.series)))
+        """Those that have no other role. Dates may be the rows' IDs too."""
+        return tuple(filter(None, (None if squash(self.time) == "id" else self.time, self.cutoff, *self.series)))
 
     def applied(self, read: Predictions, table: Table) -> Predictions:
         """With the times. Rows of several series, or forecast several times, get IDs that tell them apart."""
