@@ -59,6 +59,8 @@ class Table:
 
     def given(self, role: str, options: Options) -> str | None:
         named = () if options.turned_off(role) else options.columns.get(role, ())
+        if not named:
+            return None
         found = list(dict.fromkeys(filter(None, map(self.spelt, named))))
         if len(found) > 1:
             raise InputError(

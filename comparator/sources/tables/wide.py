@@ -33,8 +33,9 @@ def holds_forecasts(table: Table, pick: str | None, options: Options) -> bool:
 
 def model_columns(table: Table, options: Options) -> list[str]:
     """The numbers beside a time and a truth, where no one column is the prediction."""
-    says_which = any(table.given(role, options) or table.spelt(role) for role in PREDICTED)
-    if says_which or not has_truth(table, options) or table.find("model", options):
+    if not has_truth(table, options) or table.find("model", options):
+        return []
+    if any(table.given(role, options) or table.spelt(role) for role in PREDICTED):
         return []
     from comparator.sources.tables.time_columns import is_numeric  # imports pandas
     from comparator.sources.tables.timing import Timing
