@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold, TimeSeriesSplit, cross_validate
 
 import comparator
 from comparator import InputError
-from tests.support import forecasts
+from tests.support import codes, forecasts
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(360, 2))
@@ -90,3 +90,14 @@ def test_a_dated_holdout_must_follow_the_training_rows(lab):
     frame[150:].to_csv("overlapping.csv", index=False)
     with pytest.raises(InputError, match="up to 2024-02-29, and 30 rows"):
         comparator.gate(*models, data="overlapping.csv", target="sales")
+
+
+@pytest.mark.slow
+def test_a_later_holdout_of_the_same_patients_keeps_the_gate_undecided(lab):
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(date=DAYS, patient_id=np.arange(360) % 30, level=Y)
+    past = frame[:180]
+    runs = tracked(past[["a", "b"]], past.level, time=past.date, groups=past.patient_id)
+    frame[180:].to_csv("later.csv", index=False)
+    verdict = comparator.gate(*(f"runs:/{run.run_id}/model" for run in runs), data="later.csv", target="level")
+    assert "groups-overlap" in codes(verdict)
+    assert not verdict.gate.passed

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence import timeline
 from comparator.evidence.findings import Finding, finding
@@ -33,13 +32,9 @@ def check_overlap(
     design = recorded.design and recorded.design.design
     # Only cross-validated rows were trained on, and only k-fold ones are all that were.
     cross_validated = "fold" in seen and seen["fold"].nunique() > 1 and not (design and design.has_one_test_set)
-    if cross_validated and design and design.kind == "time" and "time" in holdout and "time" in seen:
-        times, trained = read_times(holdout["time"], file), read_times(seen["time"], name)
-        if times.dtype == trained.dtype:
-            _check_is_later(times, trained, name, file)
-            return
+    in_time = cross_validated and bool(design and design.kind == "time") and _is_later(holdout, seen, name, file)
     shared = {role: _shared(holdout[role], seen[role]) for role in ("id", "group") if role in holdout and role in seen}
-    if cross_validated and shared.get("id"):
+    if cross_validated and not in_time and shared.get("id"):
         raise InputError(
             f"{counted(len(shared['id']), 'row')} of {file} ({listing(shared['id'], 5)}) overlap those that {name} "
             "was built on, and would flatter it. Remove them from the holdout set."
@@ -47,6 +42,8 @@ def check_overlap(
     if cross_validated and shared.get("group"):
         groups = f"{counted(len(shared['group']), 'group')} of {file} ({listing(shared['group'], 5)})"
         yield finding("groups-overlap", f"{name} was built on other rows of {groups}.")
+    if in_time:
+        return
     comparable = "id" in shared and not _shapes(holdout["id"]).isdisjoint(_shapes(seen["id"]))
     if not (cross_validated and comparable and (not design or design.is_grid)):
         yield finding("overlap-unchecked", f"It is not known whether {name} trained on rows of {file}.")
@@ -55,14 +52,20 @@ def check_overlap(
         yield finding("overlap-unchecked", f"It is not known whether {name} trained on groups of {file}.", remedy)
 
 
-def _check_is_later(times: Array, trained: Array, name: str, file: str) -> None:
-    """Forward splits end with the last row that the model was built on."""
+def _is_later(holdout: dict[str, pd.Series[Any]], seen: dict[str, pd.Series[Any]], name: str, file: str) -> bool:
+    """Forward splits end with the last row that the model was built on. False where the times cannot tell."""
+    if "time" not in holdout or "time" not in seen:
+        return False
+    times, trained = read_times(holdout["time"], file), read_times(seen["time"], name)
+    if times.dtype != trained.dtype:
+        return False
     if early := int((times <= trained.max()).sum()):
         (last,) = timeline.as_text(trained.max(keepdims=True))
         raise InputError(
             f"{name} was built on rows up to {last}, and {counted(early, 'row')} of {file} are no later, which "
             "would flatter it. Remove them from the holdout set."
         )
+    return True
 
 
 def _shared(own: pd.Series[Any], others: pd.Series[Any]) -> list[str]:
