@@ -7,14 +7,9 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.predictions import Predictions
-from comparator.evidence.timeline import as_text
+from comparator.evidence.timeline import Timeline, as_text
 
 _REMEDY = "Predict the same times with both or, if that column is not the rows' own time, state --column time=none."
-
-
-def _places(time: Array) -> Array:
-    """Only the order is compared, since each side may write its dates in its own way."""
-    return np.unique(time, return_inverse=True)[1]
 
 
 def are_of_the_runs(first: Array, second: Array) -> bool:
@@ -57,7 +52,8 @@ def with_one_time(first: Predictions, second: Predictions, names: tuple[str, str
     if np.array_equal(first.time, second.time):
         return first, _timed_as(second, first)
     rows = len(first) // first.repeats
-    differ = _places(first.time[:rows]) != _places(second.time[:rows])
+    # Only the order is compared, since each side may write its dates in its own way.
+    differ = Timeline.of(first.time[:rows]).point != Timeline.of(second.time[:rows]).point
     if are_of_the_runs(first.time, second.time) and (differ.any() or _one_after_the_other(first.time, second.time)):
         return replace(first, time=None, series=None), replace(second, time=None, series=None)
     if differ.any():

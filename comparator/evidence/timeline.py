@@ -47,7 +47,7 @@ class Timeline:
             return np.arange(len(self.moments))
         if self.length >= _FEWEST_DAYS:
             return self._day_of_moment
-        return _in_runs(np.arange(len(self.moments)), _FEWEST_DAYS)
+        return in_runs(np.arange(len(self.moments)), _FEWEST_DAYS)
 
     @property
     def periods(self) -> int:
@@ -55,11 +55,11 @@ class Timeline:
 
     def period(self, most: int = MOST_PERIODS) -> Array:
         """Each row's period, with neighbours merged if there are more than `most`."""
-        return np.asarray(_in_runs(self._period_of_moment, most)[self.point])
+        return np.asarray(in_runs(self._period_of_moment, most)[self.point])
 
     def starts(self, most: int) -> Array:
         """When each of those periods begins."""
-        first = self.moments[np.unique(_in_runs(self._period_of_moment, most), return_index=True)[1]]
+        first = self.moments[np.unique(in_runs(self._period_of_moment, most), return_index=True)[1]]
         return np.asarray(first.astype("datetime64[D]") if self._period_of_moment is self._day_of_moment else first)
 
     def follows(self, fold: Array) -> bool:
@@ -69,7 +69,7 @@ class Timeline:
         return bool(np.var(self.point - means) < np.var(self.point) / 2)
 
 
-def _in_runs(rising: Array, most: int) -> Array:
+def in_runs(rising: Array, most: int) -> Array:
     count = int(rising[-1]) + 1
     return rising if count <= most else rising * most // count
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from comparator.arrays import Floats
-from comparator.evidence.timeline import MOST_PERIODS
+from comparator.evidence.timeline import MOST_PERIODS, in_runs
 
 # Settled on the simulated series of docs/calibration.md.
 _PERIODS_A_TERM, _UNCOUNTED_PERIODS, _USUAL_LEAST_TERMS = 15, 30, 2.5
@@ -31,8 +31,7 @@ class LongRun:
         from scipy.fft import dct  # which only rows in time need
 
         periods = len(series)
-        if periods > MOST_PERIODS:
-            series = np.bincount(np.arange(periods) * MOST_PERIODS // periods, series).astype(float)
+        series = np.bincount(in_runs(np.arange(periods), MOST_PERIODS), series).astype(float)
         energy = np.square(dct(series, norm="ortho")[1:])
         if not energy.sum() > 0:
             return LongRun(float(energy.sum()), 1.0, 1.0)

@@ -16,9 +16,8 @@ from comparator.stats.persistence import LongRun, diebold_mariano
 from comparator.stats.rows import RowMethod
 from comparator.stats.spread import Spread
 
-FEWEST_WINDOWS = (
-    10  # fewer scores cannot show their own persistence, and the corrected t allows for as much as is usual
-)
+# Fewer scores cannot show their own persistence, and the corrected t allows for as much as is usual.
+FEWEST_WINDOWS = 10
 
 
 @dataclass(frozen=True)

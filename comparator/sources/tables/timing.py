@@ -9,7 +9,7 @@ import pandas as pd
 from comparator.arrays import Array
 from comparator.evidence.guesses import Guess
 from comparator.evidence.predictions import Ids, Predictions
-from comparator.evidence.timeline import as_text
+from comparator.evidence.timeline import Timeline, as_text
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.fold_names import squash
@@ -54,7 +54,7 @@ class Timing:
 
     def applied(self, read: Predictions, table: Table) -> Predictions:
         """With the times. Rows of several series, or forecast several times, get IDs that tell them apart."""
-        cutoffs = _places(table.times(self.cutoff)) if self.cutoff else None
+        cutoffs = Timeline.of(table.times(self.cutoff)).point if self.cutoff else None
         if read.fold is None and cutoffs is not None and 1 <= cutoffs.max() < _MOST_WINDOWS:
             read = replace(read, fold=cutoffs.astype(np.int32))
         if self.times is None:
@@ -73,7 +73,7 @@ class Timing:
             return None, None
         parts = [part for part in parts if (part != part[0]).any()]  # the name of a lone series tells no rows apart
         series = _mixed(parts) if parts else None
-        keys = _mixed([*parts, _places(self.times), *([] if cutoffs is None else [cutoffs])])
+        keys = _mixed([*parts, Timeline.of(self.times).point, *([] if cutoffs is None else [cutoffs])])
         names = _RowNames([table.columns[name] for name in self.series], self.times)
         return series, Ids(keys, names) if _is_unique(keys, repeat) else None
 
@@ -93,7 +93,9 @@ class _RowNames:
 def as_labels(table: Table, name: str) -> "pd.Series[Any]":
     """Labels that sort as the times do."""
     times = table.times(name)
-    return pd.Series(as_text(times) if times.dtype.kind == "M" else _places(times), index=table.columns[name].index)
+    return pd.Series(
+        as_text(times) if times.dtype.kind == "M" else Timeline.of(times).point, index=table.columns[name].index
+    )
 
 
 def _keys(values: "pd.Series[Any]", subject: str) -> Array:
@@ -134,10 +136,6 @@ def names_a_series(name: str) -> bool:
 
 def _count(keys: Array) -> int:
     return len(pd.unique(keys))
-
-
-def _places(times: Array) -> Array:
-    return np.unique(times, return_inverse=True)[1]
 
 
 def _mixed(parts: list[Array]) -> Array:
