@@ -46,6 +46,7 @@ PlotName = Literal[
     "examples",
     "seeds",
     "time",
+    "data_sets",
 ]
 
 # MLflow's own

@@ -50,6 +50,18 @@ def _columns(given: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
     return {role: (held,) if isinstance(held, str) else tuple(held) for role, held in given.items() if held}
 
 
+def _where(given: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    listed = {name: held if isinstance(held, list | tuple | set) else [held] for name, held in given.items()}
+    if empty := [name for name, held in listed.items() if not held]:
+        raise InputError(f"where gives no value for {empty[0]}. Give those of the rows to keep.")
+    return {name.strip(): tuple(str(value).strip() for value in held) for name, held in listed.items()}
+
+
+def _for_side(given: Mapping[str, tuple[str, ...]], role: Role) -> dict[str, tuple[str, ...]]:
+    shared = {name: held for name, held in given.items() if name.partition(".")[0] not in ROLES or name in ROLES}
+    return shared | {name.partition(".")[2]: held for name, held in given.items() if name.startswith(f"{role}.")}
+
+
 def _thresholds(given: Any) -> dict[str, tuple[float, ...]]:
     by_side = given if isinstance(given, Mapping) else {"both": given}
     try:
@@ -78,6 +90,8 @@ class Options:
     thresholds: Mapping[str, tuple[float, ...]] = _option({}, _thresholds)
     # A metric or role, and the keys or columns that hold it. Each side uses the first that it has.
     columns: Mapping[str, tuple[str, ...]] = _option({}, _columns, "column")
+    where: Mapping[str, tuple[str, ...]] = _option({}, _where)  # a column, and the values of it to keep
+    across: str | None = _option(None, lambda given: str(given.strip()) or None)
     steps_are_folds: bool = _option(False, bool)
     design: Design | None = _option(None, lambda given: Design.parse(str(given)))
     slices: tuple[str, ...] = _option((), lambda given: tuple(items(given)), "slice")
@@ -97,6 +111,7 @@ class Options:
 
     policy: Policy = field(default_factory=Policy)
     functions: Mapping[str, OwnMetric] = field(default_factory=dict)  # those that rules name, by their text
+    within_a_data_set: bool = False  # the source is one of those that --across names
     deciding_only: bool = False  # a ranking needs one metric of each run
     progress: Progress = lambda steps, _description: steps
 
@@ -136,6 +151,8 @@ class Options:
             raise InputError(f"There is no manager '{self.env_manager}'. Use one of: {listing(get_args(EnvManager))}.")
         if not 0 < self.timeout < 1e6:
             raise InputError(f"The timeout is {self.timeout:g}. Give it in seconds, above 0 and below a million.")
+        if self.across and self.all_slices:
+            raise InputError("Data sets cannot be sliced. Judge one slice with --where, or leave out --across.")
         if (self.data is None) != (self.target is None):
             raise InputError("--data and --target go together. Give the holdout file and its truth column.")
 
@@ -182,15 +199,19 @@ class Options:
     def all_slices(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.slices, *(rule.slice for rule in self.policy.rules if rule.slice)]))
 
+    @property
+    def choosing(self) -> list[str]:
+        """The columns that choose or divide the rows, and so have no other role."""
+        return [*self.where, *filter(None, [self.across])]
+
     def turned_off(self, role: str) -> bool:
         return [name.lower() for name in self.columns.get(role, ())] == ["none"]
 
     def for_side(self, role: Role) -> "Options":
         """Leaves what was given for this side, or for both."""
         cuts = self.thresholds.get(role, self.thresholds.get("both"))
-        shared = {name: held for name, held in self.columns.items() if name.partition(".")[0] not in ROLES}
-        own = {name.partition(".")[2]: held for name, held in self.columns.items() if name.startswith(f"{role}.")}
-        return replace(self, thresholds={} if cuts is None else {"both": cuts}, columns=shared | own)
+        columns, where = _for_side(self.columns, role), _for_side(self.where, role)
+        return replace(self, thresholds={} if cuts is None else {"both": cuts}, columns=columns, where=where)
 
     def read_as(self, reading: Reading) -> "Options":
         """These options, had that flag been given too."""

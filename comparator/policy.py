@@ -8,6 +8,7 @@ from comparator.errors import InputError
 from comparator.metrics.rows import TaskKind
 
 VERSION = 2
+Value = bool | int | float | str
 EnvManager = Literal["local", "uv", "virtualenv", "conda"]
 
 
@@ -55,12 +56,14 @@ class Policy:
     seed: int | None = None
     resamples: int | None = None
     columns: dict[str, str | tuple[str, ...]] | None = None
+    where: dict[str, Value | tuple[Value, ...]] | None = None
+    across: str | None = None
     steps_are_folds: bool | None = None
-    labels: tuple[bool | int | float | str, ...] | None = None
+    labels: tuple[Value, ...] | None = None
     thresholds: tuple[float, ...] | dict[str, tuple[float, ...]] | None = None
     slices: tuple[str, ...] | None = None
     task: TaskKind | None = None
-    positive: bool | int | float | str | None = None
+    positive: Value | None = None
     at_least: dict[str, float] | None = None
     at_most: dict[str, float] | None = None
     unscored: dict[str, float] | None = None

@@ -11,7 +11,9 @@ import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from comparator import cli  # noqa: E402
+from comparator.api import comparing, gating, ranking  # noqa: E402
 from experiments.server import mlflow_server  # noqa: E402
+from tests.advice import following_advice  # noqa: E402
 from tests.support import Lab  # noqa: E402
 
 settings.register_profile(
@@ -23,6 +25,14 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _advice_is_followed(monkeypatch):
+    monkeypatch.setattr(comparing, "compare", following_advice(comparing.compare))
+    monkeypatch.setattr(comparing, "look_into", following_advice(comparing.look_into))
+    monkeypatch.setattr(ranking, "rank", following_advice(ranking.rank))
+    monkeypatch.setattr(gating, "gate", following_advice(gating.gate, promote=False, log=False))
 
 
 @pytest.fixture(scope="session")

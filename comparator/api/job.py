@@ -91,7 +91,11 @@ class Job:
         if name == "thresholds":
             return [f"{side}={','.join(map(str, cuts))}".removeprefix("both=") for side, cuts in read.items()]
         if isinstance(read, Mapping):
-            return [f"{key}={value}" for key, held in read.items() for value in (held if name == "columns" else [held])]
+            return [
+                f"{key}={value}"
+                for key, held in read.items()
+                for value in (held if isinstance(held, tuple) else [held])
+            ]
         return list(read) if isinstance(read, tuple) else [str(read)]
 
 

@@ -22,14 +22,14 @@ def _many(_context: click.Context, _flag: click.Parameter, values: tuple[str, ..
     return values or None
 
 
-def _columns(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]] | None:
-    columns: dict[str, list[str]] = {}
+def _pairs(_context: click.Context, flag: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]] | None:
+    pairs: dict[str, list[str]] = {}
     for value in values:
-        role, _, name = value.partition("=")
-        if not (role and name):
-            raise click.BadParameter(f"Write '{value}' as ROLE=NAME, such as kappa=val_qwk or y_true=score.")
-        columns.setdefault(role.strip(), []).append(name)
-    return columns or None
+        key, _, held = value.partition("=")
+        if not (key and held):
+            raise click.BadParameter(f"Write '{value}' as {flag.metavar}, with nothing left out.")
+        pairs.setdefault(key.strip(), []).append(held)
+    return pairs or None
 
 
 def _thresholds(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
@@ -75,10 +75,14 @@ reading = _together(
         "--column",
         "columns",
         multiple=True,
-        callback=_columns,
+        callback=_pairs,
         metavar="ROLE=NAME",
         help="The key or column that holds a metric or a role, as kappa=val_qwk, y_true=score or weight=none.",
     ),
+    click.option(
+        "--where", multiple=True, callback=_pairs, metavar="COLUMN=VALUE", help="Keep only these rows, or these runs."
+    ),
+    click.option("--across", metavar="COLUMN", help="Each value of this column, parameter or tag is a data set."),
     click.option(
         "--steps-are-folds", is_flag=True, default=None, help="Each step of a run's metric is a fold, not an epoch."
     ),

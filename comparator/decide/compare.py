@@ -1,6 +1,7 @@
 """From pairs to a verdict."""
 
 from comparator.decide import breakdown
+from comparator.decide.data_sets import each_data_set, over_data_sets
 from comparator.decide.explain import caveats, summarise, what_would_settle
 from comparator.decide.judged import Judged
 from comparator.decide.slices import unseen
@@ -48,6 +49,7 @@ def verdict_of(judged: Judged) -> Verdict:
         confusions=breakdown.confusions(pairs.rows),
         curves=breakdown.curves(pairs.rows),
         residuals=breakdown.residuals(pairs.rows),
+        data_sets=each_data_set(judged.deciding, pairs),
         over_time=breakdown.over_time(judged.deciding),
         parameters={
             key: (shown_parameter(key, before), shown_parameter(key, after))
@@ -98,7 +100,7 @@ def _comparison(method: Method, pairs: Pairs) -> Comparison:
         wins=int((folds.gains > 0).sum()) if folds else None,
         intervals_overlap=overlap,
         p_values=PValues(**p_values),
-        over_folds=_over_folds(folds) if folds else None,
+        over_folds=_over_folds(folds) if folds and not pairs.data_sets else None,
         chance=Chance.of(test) if change.value is not None and (test := method.test()) else None,
         detectable=options.margin + change.detectable(alpha) if change.varies else None,
         unseen=unseen(method),
@@ -107,6 +109,7 @@ def _comparison(method: Method, pairs: Pairs) -> Comparison:
         more_time=more.time,
         over_seeds=OverSeeds(*(tuple(own.tolist()) for own in by_seed)) if (by_seed := method.by_seed()) else None,
         over_examples=_over_examples(method) if isinstance(method, ExampleMethod) else None,
+        over_data_sets=over_data_sets(method),
     )
 
 

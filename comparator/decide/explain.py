@@ -8,7 +8,7 @@ from comparator.evidence.pairs import Pairs
 from comparator.options import Options
 from comparator.results.comparison import Comparison
 from comparator.results.study import Study
-from comparator.stats.exact import EXACT_PERMUTATION, EXACT_WILCOXON, fewest_for, least_p
+from comparator.stats.exact import fewest_for, least_p
 from comparator.stats.method import MOST_TIMES
 from comparator.text import counted
 
@@ -18,16 +18,17 @@ _OF_SERIES = "Each series must change over time, and a panel needs a column that
 def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
     (name, primary), *others = metrics.items()
     leaning = "better" if primary.gain > 0 else "worse"
+    size = f"{100 * margin:g}%" if primary.is_relative else f"{margin:g}"
     if primary.outcome == "equivalent":
-        how = f"within {margin:g} of" if margin else "the same as"
+        how = f"within {size} of" if margin else "the same as"
         answer = f"{candidate} is {how} {baseline} on {name}."
     elif primary.outcome != "inconclusive":
-        beyond = f", by more than {margin:g}" if margin else ""
+        beyond = f", by more than {size}" if margin else ""
         answer = f"{candidate} is {primary.outcome} than {baseline} on {name}{beyond}."
     elif primary.difference.value is None:
         answer = f"{name} is undefined here, so it cannot tell {candidate} from {baseline}."
     elif primary.gain:
-        beyond = f" by more than {margin:g}" if margin else ""
+        beyond = f" by more than {size}" if margin else ""
         answer = f"{candidate} may be {leaning} than {baseline} on {name}{beyond}, but {study} cannot tell."
     else:
         answer = f"{candidate} and {baseline} are level on {name}, but {study} cannot rule out a difference."
@@ -54,7 +55,8 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
         )
         return
     remedy = "If changes this small do not matter, set a --margin." if study.rows or study.seeds else None
-    if primary.evidence == "folds" and least_p(count) > options.alpha:
+    remedy = "Add data sets, or judge one by itself with --where." if study.across else remedy
+    if primary.evidence in ("folds", "data_sets") and least_p(count) > options.alpha:
         said.append(f"With {count} scores neither exact test can go below p = {least_p(count):g}.")
     if (primary.p_values.row_permutation or 1) <= options.alpha and count > 1 and not options.margin:
         said.append("These predictions do differ, but by no more than training again could change them.")
@@ -62,7 +64,8 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
         said.append(f"The series is too short: it takes at least {fewest} time points, and 30 where errors persist.")
         remedy = "If the rows do not depend on their time, state --column time=none."
     elif primary.detectable:
-        said.append(f"The smallest gain that this evidence would reliably show is {primary.detectable:.2g}.")
+        gain = f"{primary.detectable:.1%}" if primary.is_relative else f"{primary.detectable:.2g}"
+        said.append(f"The smallest gain that this evidence would reliably show is {gain}.")
     if ways := _ways(primary, design, study):
         rule = " under the calibrated rule" if options.rule == "classic" else ""
         said.append(f"If the change holds, {' or '.join(ways)} would settle it{rule} about four times in five.")
@@ -70,7 +73,15 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
         what = "as long a series" if study.time else f"the {study.unit}s"
         said.append(f"A change of this size would take over {MOST_TIMES} times {what} to settle.")
     elif primary.evidence != "rows":
-        more = "seeds" if study.seeds else "windows" if design.kind == "time" else "repeats"
+        more = (
+            "data sets"
+            if study.across
+            else "seeds"
+            if study.seeds
+            else "windows"
+            if design.kind == "time"
+            else "repeats"
+        )
         said.append(f"More {more} are unlikely to settle a change of this size.")
     yield finding("inconclusive", " ".join(said), remedy)
 
@@ -81,7 +92,9 @@ def _ways(primary: Comparison, design: Design, study: Study) -> list[str]:
         ways.append(f"a series of about {_roughly(study.time + primary.more_time)} {study.time_unit}s")
     elif primary.more_rows:
         ways.append(f"about {_roughly(primary.more_rows)} more {study.unit}s")
-    if primary.more_folds and study.seeds:
+    if primary.more_folds and study.across:
+        ways.append(counted(primary.more_folds, "more data set"))
+    elif primary.more_folds and study.seeds:
         ways.append(f"{counted(primary.more_folds, 'more seed')} on each side")
     elif primary.more_folds and design.is_grid:
         ways.append(f"{(study.count + primary.more_folds) // study.folds}x{study.folds} folds")
@@ -103,14 +116,10 @@ def design_caveats(study: Study) -> Iterator[Finding]:
 
 
 def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> Iterator[Finding]:
-    count = study.count
     yield from design_caveats(study)
     if pairs.design_of_scores.reuses_rows:
         message = "These splits reuse rows, so the Wilcoxon and permutation p-values over folds are too small."
         yield finding("p-values-too-small", message)
-    if count > EXACT_PERMUTATION and not study.seeds:
-        wilcoxon = ", and Wilcoxon's is a normal approximation" if count > EXACT_WILCOXON else ""
-        yield finding("p-values-approximate", f"With {count} scores the permutation test is sampled{wilcoxon}.")
     for name, metric in metrics.items():
         if metric.evidence == "rows" and metric.difference.low is None and not (study.time and metric.detectable):
             of_series = any(each.of_series for each in pairs.metrics if each.name == name)

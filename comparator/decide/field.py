@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from comparator.decide.judged import Judged
 from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.comparable import to_choose
 from comparator.evidence.example_scores import usual_metrics
 from comparator.evidence.forms import Forms
 from comparator.evidence.guesses import Guess
@@ -53,6 +54,8 @@ def _default_metric(runs: Sequence[Evidence], options: Options) -> Metric:
 
 
 def _offered(run: Evidence, options: Options) -> list[Metric]:
+    if run.data_sets:
+        return _offered(next(iter(run.data_sets.read.values())), options)
     if run.examples:
         return usual_metrics(run.examples)
     try:
@@ -67,18 +70,21 @@ def _offered(run: Evidence, options: Options) -> list[Metric]:
 def scored(runs: Sequence[Evidence], options: Options, skipped: list[Skipped]) -> list[Competitor]:
     """Each run with its own score. Those that have none are added to `skipped`."""
     (metric,) = options.metrics
-    if runs and not any(run.logged_as(metric) or run.predictions or run.examples for run in runs):
+    if runs and not any(run.logged_as(metric) or run.predictions or run.examples or run.data_sets for run in runs):
         have = listing(dict.fromkeys(key for run in runs for key in run.available), 30)
-        raise InputError(f"No run can be ranked on {metric.name}. They have: {have}. Choose a --metric that they have.")
-    field, doubt = [], None
+        advice = to_choose(key for run in runs for key in run.available)
+        raise InputError(f"No run has {metric.name} by fold. They have: {have}. {advice}")
+    field, doubt, shared = [], None, _shared_data_sets(runs)
     for run in (runs[number] for number in options.progress(range(len(runs)), "Scoring")):
         try:
-            alone = Judged(pair([run], options), options)
+            alone = Judged(pair([_on(shared, run)], options), options)
         except InputError as error:
             doubt = error if isinstance(error, LacksEvidence) else doubt
             skipped.append(Skipped(run.name, str(error)))
             continue
-        if doubtful := next((guess for guess in alone.pairs.guesses if guess.subject == "direction"), None):
+        if doubtful := next(
+            (guess for guess in alone.pairs.guesses if guess.subject == "direction" and guess.others), None
+        ):
             raise LacksEvidence(f"{doubtful.reason} State {doubtful.choices}.")
         score = alone.deciding.summary("candidate").estimate(options.alpha)
         if score.value is None:
@@ -90,6 +96,24 @@ def scored(runs: Sequence[Evidence], options: Options, skipped: list[Skipped]) -
     if doubt and len(field) < 2:
         raise doubt
     return field
+
+
+def _shared_data_sets(runs: Sequence[Evidence]) -> set[str]:
+    """Own scores can be set side by side only on the same data sets. A run with few must not take them from all."""
+    held = sorted((set(run.data_sets.read) for run in runs if run.data_sets), key=len, reverse=True)
+    shared = held[0] if held else set()
+    for own in held:
+        shared = shared & own if len(shared & own) >= max(len(held[0]) / 2, 2) else shared
+    return shared
+
+
+def _on(shared: set[str], run: Evidence) -> Evidence:
+    if run.data_sets is None:
+        return run
+    if lacking := sorted(shared - run.data_sets.read.keys()):
+        raise InputError(f"It has no score on {listing(lacking, 5)}. Score it on every data set.")
+    read = {name: own for name, own in run.data_sets.read.items() if name in shared}
+    return replace(run, data_sets=replace(run.data_sets, read=read, unread={}))
 
 
 def comparable(

@@ -19,6 +19,11 @@ from comparator.results.study import TaskRead
 
 
 def inspection(evidence: Evidence, options: Options) -> Inspection:
+    if sets := evidence.data_sets:
+        name, first = next(iter(sets.read.items()))
+        side = replace(first.side, layout=f"{evidence.side.layout}; the first, {name}, is {first.side.layout}")
+        unread = (f"{name}: {reason}" for name, reason in sets.unread.items())
+        return inspection(replace(first, side=side, passed_over=(*unread, *evidence.passed_over)), options)
     task, guesses = settle_task([evidence], options)
     options = replace(options, metrics=(), policy=Policy()) if evidence.examples else options
     wanted = [each.metric for each in wanted_metrics([evidence], task.kind if task else None, options)]

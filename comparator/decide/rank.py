@@ -14,6 +14,7 @@ from comparator.options import Options
 from comparator.results.ranking import Entry, Ranking, Skipped
 from comparator.results.study import Study, TaskRead
 from comparator.secrecy import shown_parameter
+from comparator.stats.data_sets import DataSetMethod
 from comparator.stats.spread import Estimate, Outcome
 from comparator.text import counted, listing
 
@@ -54,6 +55,8 @@ def _reversed(first: Ranking, second: Ranking) -> bool:
 def _rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence | None, options: Options) -> Ranking:
     skipped = list(unread)
     field = comparable(scored(runs, options, skipped), against, options, skipped)
+    if not field and skipped:  # the cause is then not the ranking's
+        raise InputError(skipped[0].reason)
     if len(field) < (1 if against else 2):
         why = f" Of those left out, {skipped[0].name}: {skipped[0].reason}" if skipped else " Give more."
         raise InputError(f"A ranking needs two or more runs that can be compared, and there are {len(field)}.{why}")
@@ -99,6 +102,7 @@ def _rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence
         skipped=tuple(skipped),
         parameters=_differing([by_name[entry.name] for entry in entries if entry.contender]),
         findings=(*design_caveats(study), *findings.values()),
+        relative=isinstance(example.deciding, DataSetMethod) and example.deciding.relative,
     )
 
 

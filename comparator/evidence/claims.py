@@ -38,8 +38,6 @@ def settle_design(
         witnesses += [("the fold labels say", Claim(each.design, "layout")) for each in scores if each.design]
     count = rows.count if rows else len(scores[0].values)
     if not witnesses:
-        if count > MOST_GUESSED:
-            raise LacksEvidence(f"It is not known how these {count} scores were made. State --design: {CHOICES}.")
         return Claim(Design("kfold", count), "assumed")
 
     if rows and rows.timeline and rows.repeats > 1:  # the rows are judged in time, and their repeats stay what they are
@@ -62,6 +60,16 @@ def settle_design(
             )
     basis = min((claim.basis for _, claim in witnesses), key=_STRONGEST_FIRST.index)
     return Claim(replace(first.design, folds=count // first.design.repeats), basis)
+
+
+def check_design_is_known(settled: Claim) -> None:
+    count = settled.design.count or 0
+    if settled.basis == "assumed" and count > MOST_GUESSED:
+        likeliest = sorted(grids(count), key=lambda design: design.folds not in (5, 10))[:2]
+        choices = " or ".join(str(Reading("design", str(design))) for design in (*likeliest, "kfold"))
+        raise LacksEvidence(
+            f"It is not known how these {count} scores were made. The designs are {CHOICES}. State one, as {choices}."
+        )
 
 
 def design_guess(settled: Claim) -> Guess | None:

@@ -89,7 +89,7 @@ def _in_order(sides: Sequence[Evidence], read: Sequence[Predictions], options: O
     if not (recorded or scale.evenly_spaced or len(scale) <= 2):
         raise InputError(
             f"The order of {listing(scale.labels)} is unknown. Give it from lowest to highest, "
-            "as --labels low,mid,high, or state --task classes."
+            "as --labels LOWEST,...,HIGHEST, or state --task classes."
         )
     return scale
 

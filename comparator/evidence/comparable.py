@@ -1,6 +1,6 @@
 """Whether a metric means the same thing on both sides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import Finding, finding
@@ -11,11 +11,13 @@ from comparator.evidence.signs import never_negative
 from comparator.evidence.task import Task
 from comparator.evidence.units import check_units
 from comparator.evidence.wanted import Wanted
-from comparator.metrics.catalogue import AT_A_LEVEL, KAPPA, LOSS, METRICS
+from comparator.metrics.catalogue import AT_A_LEVEL, BY_TASK, KAPPA, LOSS, METRICS
+from comparator.metrics.directions import is_cost, is_measure, says_its_direction, usual_direction
 from comparator.metrics.metric import Metric
-from comparator.metrics.names import stem
+from comparator.metrics.names import TRAINING, is_metric, stem, words
 from comparator.text import listing
 
+_OF_A_RULE = "Log it, or correct the rule that speaks of it."
 _NEEDS = {
     "label": "labels, or --thresholds at which to cut the scores",
     "score": "predictions on the scale of the truth",
@@ -41,7 +43,7 @@ def shared_metrics(
             elif each.metric in first.evidence.chosen:
                 findings.append(finding("passed-over", f"These rows cannot give {name}, so it is not compared."))
         elif lacking:
-            raise _missing(lacking[0], lacking[0].metrics[name])
+            raise _missing(lacking[0], lacking[0].metrics[name], each.ruled)
         elif each.metric.standard_name == LOSS.name and first.loss and last.loss and first.loss != last.loss:
             message = f"{first.name}'s loss is {first.loss} and {last.name}'s is {last.loss}"
             if each.required or not shared:
@@ -52,6 +54,11 @@ def shared_metrics(
     if not shared:
         deciding = wanted[0].metric
         blamed = next((side for side in sides if deciding.name not in side.by_fold), first)
+        keys = blamed.evidence.available
+        if not (blamed.forms or any(map(is_metric, keys))):
+            raise InputError(
+                f"{blamed.name} has no metric of a known name, among: {listing(keys, 30)}. {to_choose(keys)}"
+            )
         raise _missing(blamed, blamed.metrics[deciding.name])
     return shared
 
@@ -63,27 +70,41 @@ def _may_go_without(sides: Sequence[Scored], lacking: Scored, name: str, task: T
     return bool(task and task.kind != "ordinal" and (lacking.forms or lacking.evidence.tracked))
 
 
-def _missing(side: Scored, metric: Metric) -> InputError:
+def _missing(side: Scored, metric: Metric, ruled: bool = False) -> InputError:
     if len(alike := [key for key in side.evidence.available if stem(key) == stem(metric.name)]) > 1:
+        named = (f"{Reading('metric', metric.name)} {Reading('column', f'{metric.name}={key}')}" for key in alike[:4])
         return InputError(
-            f"In {side.name}, {metric.name} could be any of {listing(alike)}. "
-            f"Choose with --metric {metric.name} --column {metric.name}=KEY."
+            f"In {side.name}, {metric.name} could be any of {listing(alike)}. Choose with {' or '.join(named)}."
         )
     if side.forms is None:
         return InputError(
             f"{side.name} has no per-fold {metric.name}. It has: {listing(side.evidence.available, 30)}. "
-            "Choose with --metric NAME a metric that both sides have."
+            + (_OF_A_RULE if ruled else to_choose(side.evidence.available))
         )
     if side.forms.gives(metric):
         return InputError(
             f"The predictions of {side.name} give no {metric.name} by fold to compare with the other side's scores. "
             "Add their fold column, or log predictions for both."
         )
-    return cannot_give(side.forms, metric)
+    return cannot_give(side.forms, metric, ruled)
 
 
-def cannot_give(forms: Forms, metric: Metric) -> InputError:
-    name = metric.name
+def to_choose(keys: Iterable[str]) -> str:
+    """Advice that names the likeliest metric among a source's keys."""
+    held_out = [key for key in keys if TRAINING.isdisjoint(words(key)) and not is_cost(key)]
+    if known := next(filter(is_metric, held_out), None):
+        return f"Choose a metric that every side has, as {Reading('metric', known)}."
+    key = next(filter(is_measure, held_out), held_out[-1] if held_out else None)
+    if key is None:
+        return "Log a score for each fold."
+    if says_its_direction(key) and (direction := usual_direction(key)) is not None:
+        return f"Choose a metric that every side has, as {Reading('metric', str(Metric(key, direction)))}."
+    higher, lower = (Reading("metric", f"{key}:{direction}") for direction in ("max", "min"))
+    return f"Choose one and say which way is better, as {higher} if it is higher, or {lower}."
+
+
+def cannot_give(forms: Forms, metric: Metric, ruled: bool = False) -> InputError:
+    name, remedy = metric.name, _OF_A_RULE if ruled else _another(forms)
     if forms.task.kind not in metric.tasks:
         return InputError(_unsuited(metric, forms.task))
     if metric.of_series and forms.read.time is None:
@@ -95,12 +116,15 @@ def cannot_give(forms: Forms, metric: Metric) -> InputError:
         return InputError(
             f"{forms.name} did not log {name} by fold, and it is not a built-in metric. Its predictions give: {given}. "
             f"Name your own function as --metric FILE.py:FUNCTION:max. A gate can also bound a number that was "
-            f"logged once, as --at-most {name}=50."
+            f"logged once, as --at-most {name}=X. {remedy}"
         )
     needs = _NEEDS["probabilities" if metric.formula is None else metric.needs]
-    return InputError(
-        f"The predictions of {forms.name} give no {name}: they need {needs}. Add that, or choose another --metric."
-    )
+    return InputError(f"The predictions of {forms.name} give no {name}: they need {needs}. {remedy}")
+
+
+def _another(forms: Forms) -> str:
+    given = next(filter(forms.gives, (*BY_TASK[forms.task.kind], *METRICS.values())), None)
+    return f"Or choose another metric, as {Reading('metric', given.name)}." if given else "Add that."
 
 
 def _unsuited(metric: Metric, task: Task) -> str:
@@ -116,7 +140,7 @@ def _unsuited(metric: Metric, task: Task) -> str:
     other = "kappa_unweighted" if metric.needs == "label" else "log_loss"
     return (
         f"{name} needs classes that have an order, and {labels} are read as unordered. Give their order from "
-        f"lowest to highest, as --labels low,mid,high, or use --metric {other}."
+        f"lowest to highest, as --labels LOWEST,...,HIGHEST, or use --metric {other}."
     )
 
 
@@ -125,9 +149,11 @@ def check_logged(sides: Sequence[Scored], metric: Metric, task: Task | None) -> 
     name = metric.name
     weightings = {_weighting(side, name) for side in sides}
     if len(weightings) > 1:
+        of_rows = not any(side.evidence.weighting for side in sides)
         raise InputError(
             f"The {name} scores of {sides[0].name} and {sides[-1].name} do not weigh their rows alike. Log "
-            "predictions for both, or use the same sample_weight; --column weight=none leaves out a table's weights."
+            "predictions for both, or use the same sample_weight."
+            + (" To leave the weights out, give --column weight=none." if of_rows else "")
         )
     scorers = {side.evidence.scorers[name] for side in sides if name in side.evidence.scorers}
     if len(scorers) > 1:
@@ -145,7 +171,16 @@ def check_logged(sides: Sequence[Scored], metric: Metric, task: Task | None) -> 
     yield from _check_kappa(sides, metric, task)
     yield from _check_signs(sides, metric)
     if any(side.as_logged(name) and not side.evidence.tracked for side in sides):
+        _check_computed(sides, metric)
         yield from check_units({side.name: side.by_fold[name].scores.values for side in sides}, metric)
+
+
+def _check_computed(sides: Sequence[Scored], metric: Metric) -> None:
+    """PyCaret writes an AUC of 0 for a model that has no probabilities."""
+    for side in sides:
+        if metric.standard_name == "auc" and not side.by_fold[metric.name].scores.values.any():
+            others = to_choose(key for key in side.evidence.available if stem(key) != "auc")
+            raise InputError(f"{side.name}'s {metric.name} is 0 in every fold, so it was not computed. {others}")
 
 
 def _weighting(side: Scored, name: str) -> str | None:

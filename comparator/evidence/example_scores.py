@@ -103,7 +103,7 @@ def _columns(
 def _missing(name: str, side: Evidence, examples: Examples) -> InputError:
     return InputError(
         f"{side.name} has no score named {name}. It has: {listing(examples.scores, 30)}. "
-        "Choose with --metric NAME a score that both sides have."
+        f"Choose a score that both sides have, as {Reading('metric', examples.usual[0])}."
     )
 
 
@@ -133,7 +133,8 @@ def _check_not_the_truth(name: str, joined: Joined) -> None:
         return column in last.scores and not np.array_equal(first.scores[column].values, last.scores[column].values)
 
     unknown = [column for column in first.scores if first.directions[column] is None and column not in first.usual]
-    if name in first.scores and not differs(name) and (other := next(filter(differs, unknown), None)):
+    is_vague = set(words(name)) <= {"score", "rating", "grade"}
+    if is_vague and name in first.scores and not differs(name) and (other := next(filter(differs, unknown), None)):
         raise LacksEvidence(
             f"{name} is the same on both sides, and {other} is not. If they are the truth and the prediction, state "
             f"--column y_true={name} --column y_score={other}; otherwise choose a score with --metric."

@@ -27,7 +27,6 @@ CODES = {
     "losses-differ": Code("Log the same loss in both runs.", "always"),
     "same-test-rows": Code("Cross-validate, or log predictions, to speak of new data.", "always"),
     "p-values-too-small": Code("Read the interval of the change and the corrected t p-value."),
-    "p-values-approximate": Code("Nothing to do: the error is small at this size."),
     "no-spread": Code("Check that both sides are what you meant; more folds or rows would show the spread."),
     "undefined": Code("Check the predictions: the metric needs more than one class, or more rows."),
     "one-holdout": Code("To judge the recipes, cross-validate; if these are out-of-fold, add their fold column."),
@@ -53,6 +52,9 @@ CODES = {
     "candidates-tried": Code("Each try is another chance to pass by luck: judge them together, with rank --against."),
     "last-epoch": Code("To judge other epochs, log one score a fold with comparator.log_folds."),
     "best-of-search": Code("A gate allows for that. For a sharper answer, confirm the winner on fresh rows."),
+    "truth-guessed": Code("If it is the truth, name it with --column y_true=NAME.", "always"),
+    "data-sets-pooled": Code("To count each as one, give --across and their column."),
+    "data-sets-missing": Code("Score both on every data set, or choose the sets with --where.", "always"),
     "passed-over": Code("Run comparator inspect on the source to see how it is read."),
 }
 

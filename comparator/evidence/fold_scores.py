@@ -46,7 +46,7 @@ class FoldScores:
         return Design.grid(len(self.repeats), len(self.folds)) if self.repeats else None
 
 
-def arrange(subject: str, scores: Sequence[tuple[Fold, float]], design: Design | None) -> FoldScores:
+def arrange(subject: str, scores: Sequence[tuple[Fold, float]], design: Design | None, fewest: int = 2) -> FoldScores:
     """`subject` names the metric and its source in messages."""
     if len(scores) > MAX_FOLDS:
         raise InputError(f"{subject} has {len(scores):,} scores; the limit is {MAX_FOLDS:,}. Log one a fold.")
@@ -68,11 +68,13 @@ def arrange(subject: str, scores: Sequence[tuple[Fold, float]], design: Design |
     if len(rows) > 1 and all(len(row) == 1 for row in rows):
         # Not repeats: a seed of its own for each fold, or else rounds on one test set.
         if len({place.fold for place in values}) > 1:
-            return arrange(subject, [(place._replace(repeat=None), value) for place, value in values.items()], design)
-        return arrange(subject, [(place._replace(fold=None), value) for place, value in values.items()], design)
-    if len(first) < 2:
+            return arrange(
+                subject, [(place._replace(repeat=None), value) for place, value in values.items()], design, fewest
+            )
+        return arrange(subject, [(place._replace(fold=None), value) for place, value in values.items()], design, fewest)
+    if len(first) < fewest:
         raise InputError(f"{subject} has only one fold, and a comparison needs at least two. Log each fold.")
-    if not rounds and not (design and design.kind == "independent"):
+    if len(first) > 1 and not rounds and not (design and design.kind == "independent"):
         _check_complete(subject, [_ordered(row) for row in rows])
     cells = [sorted(row[fold]) for row in rows for fold in _ordered(row)]
     if len({len(cell) for cell in cells}) > 1:

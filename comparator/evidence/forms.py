@@ -117,7 +117,7 @@ class Forms:
         if self.read.truth.words:
             raise InputError(
                 f"The truth of {self.name} holds words ({listing(self.read.truth.words, 5)}), so it is no regression. "
-                "Correct those rows, or state another --task."
+                "Correct those rows, or state --task classes."
             )
         return self.read.truth.values
 
@@ -129,7 +129,7 @@ class Forms:
             low, high = self._scale.grades
             return np.asarray(low + (high - low) * read.score)
         if read.probabilities is not None and self.task.kind == "regression":
-            raise InputError(f"{self.name} gives probabilities, so it is no regression. State another --task.")
+            raise InputError(f"{self.name} gives probabilities, so it is no regression. State --task classes.")
         if read.probabilities is not None:
             return np.asarray(self._chances() @ self._scale.grades)
         assert read.predicted, "`has` says that there is some prediction"
@@ -161,14 +161,15 @@ class Forms:
         if read.predicted.is_continuous:
             raise InputError(
                 f"The predicted labels of {self.name} are not whole numbers. "
-                "To cut them into grades, name their column with --column y_score=NAME."
+                f"To cut them into grades, state {read.as_column('y_score', 'y_pred')} --column y_pred=none."
             )
         true, called = (set(column.classes or ()) for column in (read.truth, read.predicted))
         numbers = [label for label in true if not isinstance(label, str)]
         if len(numbers) > 1 and any(called == {label + shift for label in numbers} for shift in (-1, 1)):
             raise InputError(
                 f"{self.name} predicts {listing(sorted(called))} where the truth is {listing(sorted(true))}: one "
-                "counts from 0 and the other from 1. Correct it or, if that is meant, give the scale with --labels."
+                "counts from 0 and the other from 1. Correct it or, if that is meant, give the scale with "
+                f"--labels {','.join(map(str, sorted(true | called)))}."
             )
 
     def _refuse_missing_probabilities(self) -> None:

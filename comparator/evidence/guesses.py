@@ -16,6 +16,7 @@ Subject = Literal[
     "group",
     "direction",
     "time",
+    "data sets",
 ]
 
 

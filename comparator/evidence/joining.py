@@ -34,7 +34,9 @@ def _check_alike(first: Predictions, second: Predictions, names: tuple[str, str]
             )
         remedy = "Score both against the same truth."
     else:
-        remedy = f"Add an id column to both, or name it with --column id=NAME. {NEW_DATA}"
+        spare = first.columns.get("spare id")
+        named = f" If {spare} tells the rows apart, state {first.as_column('id', 'spare id')}."
+        remedy = f"Add an id column to both. {NEW_DATA}{named if spare in second.columns.values() else ''}"
         if len(first) != len(second):
             raise InputError(f"{both} have {len(first):,} and {len(second):,} rows, and no IDs to join. {remedy}")
 

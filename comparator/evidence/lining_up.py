@@ -28,6 +28,8 @@ class LinedUp:
 
 def line_up(sides: Sequence[Evidence], stated: Design | None) -> LinedUp:
     findings = [found for side in sides for found in side.findings]
+    if any(side.data_sets for side in sides):
+        return LinedUp(tuple(sides), None, False, tuple(findings))
     if any(side.examples for side in sides):
         return LinedUp(tuple(sides), None, False, tuple(findings), _joined_examples(sides))
     proven = same_fingerprints(sides[0], sides[-1])

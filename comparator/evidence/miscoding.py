@@ -7,6 +7,7 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.findings import Finding, finding
+from comparator.evidence.guesses import Reading
 from comparator.evidence.scored import Scored
 from comparator.metrics import kappa
 from comparator.metrics.rows import Rows
@@ -28,7 +29,8 @@ def check_coding(side: Scored) -> Iterator[Finding]:
             if strays and not (side.forms.task.labels_stated or side.forms.read.scale):
                 raise InputError(
                     f"{side.name} predicts {listing(strays)}, which the truth never is, and its labels fit far better "
-                    "under another coding. Code them as the truth is or, if that is meant, give --labels."
+                    "under another coding. Code them as the truth is or, if that is meant, give "
+                    f"{Reading('labels', ','.join(map(str, rows.classes)))}."
                 )
             yield finding("miscoded", f"The labels of {side.name} would fit the truth far better under another coding.")
     if problem := _off_scale(rows, side):

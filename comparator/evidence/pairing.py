@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from comparator.arrays import Array
 from comparator.errors import InputError
-from comparator.evidence.claims import design_guess, settle_design
+from comparator.evidence.claims import check_design_is_known, design_guess, settle_design
 from comparator.evidence.comparable import check_logged, shared_metrics, sign_guess
 from comparator.evidence.cuts import check_cuts
+from comparator.evidence.data_sets import pair_data_sets
 from comparator.evidence.design import Claim, Design, SameSplits
 from comparator.evidence.example_scores import pair_examples
 from comparator.evidence.examples import Joined
@@ -63,6 +64,8 @@ def _of_examples(lined_up: LinedUp, joined: Joined, options: Options) -> Pairs:
 
 
 def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
+    if any(side.data_sets for side in lined_up.sides):
+        return pair_data_sets(lined_up, options, pair)
     if lined_up.examples:
         return _of_examples(lined_up, lined_up.examples, options)
     if options.unscored:
@@ -93,6 +96,8 @@ def read_pairs(lined_up: LinedUp, options: Options) -> Pairs:
 
     decisive_rows = rows.structure if rows and any(metric.name in rows.metrics for metric in metrics) else None
     settled = settle_design(sides, [each.scores for each in listed], decisive_rows, options.design)
+    if not options.across:  # over data sets, only each one's mean decides
+        check_design_is_known(settled)
     settled = replace(settled, design=replace(settled.design, paired=not seeds))
     baseline, candidate = scored[0], scored[-1]
     scores = {n: (baseline.by_fold[n].scores.values, candidate.by_fold[n].scores.values) for n in with_folds}

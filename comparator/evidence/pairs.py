@@ -30,6 +30,13 @@ class RowPairs:
 
 
 @dataclass(frozen=True)
+class DataSetPairs:
+    column: str
+    each: Mapping[str, "Pairs"]
+    unknown: int  # how many more there are, on which only one side has a score
+
+
+@dataclass(frozen=True)
 class Pairs:
     lined_up: LinedUp
     baseline: Side
@@ -47,6 +54,7 @@ class Pairs:
     guesses: tuple[Guess, ...]
     findings: tuple[Finding, ...]
     examples: ExamplePairs | None = None
+    data_sets: DataSetPairs | None = None
 
     @property
     def structure(self) -> Structure | None:

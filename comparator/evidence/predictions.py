@@ -10,12 +10,17 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.design import Design
+from comparator.evidence.guesses import Reading
 from comparator.evidence.scale import Column, Scale
 from comparator.metrics.rows import Class
 from comparator.text import counted, listing
 
 EXAMPLES = 5
 ScoreKind = Literal["grade", "chance", "margin"]  # on the labels' scale; a probability; or only an order
+
+
+class DuplicateIds(InputError):
+    """Only the reader, which has the other columns, can say why."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Predictions:
     scale: Scale | None = None  # as recorded; the scores rise along it
     score_kind: ScoreKind | None = None  # as recorded
     thresholds: tuple[float, ...] | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role, for advice; `spare id` could serve as the ID
 
     def __len__(self) -> int:
         return len(self.position)
@@ -77,6 +83,10 @@ class Predictions:
         read = self.one_repeat() if self.fold is None else self
         columns = (read.truth.values, read.fold, read.ids.keys if read.ids else None)
         return hash(tuple(None if column is None else column.tobytes() for column in columns))
+
+    def as_column(self, role: str, present_role: str) -> Reading:
+        """The flag that gives a role to the column which now has another."""
+        return Reading("column", f"{role}={self.columns.get(present_role, 'NAME')}")
 
     def examples(self, chosen: Array) -> str:
         """How many rows a mask chooses, and the first few by ID or by number."""
@@ -138,11 +148,7 @@ def _duplicates(read: Predictions) -> Array:
 
 def _refuse_duplicates(read: Predictions, name: str) -> None:
     if (again := _duplicates(read)).any():
-        raise InputError(
-            f"{name} has duplicate IDs in {read.examples(again)}. Keep one prediction an ID. If rows rightly "
-            "recur, add a repeat column or state --design shuffle:FRACTION; if the IDs are patients or users, "
-            "use --column group=NAME."
-        )
+        raise DuplicateIds(f"{name} has duplicate IDs in {read.examples(again)}.")
 
 
 def _as_repeats(read: Predictions) -> Predictions | None:

@@ -27,6 +27,7 @@ class Side:
     experiment_id: str | None = None
     model_name: str | None = None
     model_version: str | None = None
+    where: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the values of the rows or runs that were kept
 
     @property
     def identifier(self) -> str:
@@ -56,11 +57,21 @@ class TaskClaim:
 
 
 @dataclass(frozen=True)
+class DataSets:
+    """One side's evidence on each of many data sets."""
+
+    column: str
+    read: Mapping[str, "Evidence"]
+    unread: Mapping[str, str]  # each with the reason
+
+
+@dataclass(frozen=True)
 class Evidence:
     side: Side
     logged: tuple[Logged, ...] = ()
     predictions: Predictions | None = None
     examples: Examples | None = None
+    data_sets: DataSets | None = None
     numbers: Mapping[str, float] = field(default_factory=dict)  # single values, for floors and ceilings
     available: tuple[str, ...] = ()  # every metric in the source, wanted or not
     chosen: tuple[Metric, ...] = ()  # those that the user gave a helper, in their order

@@ -38,8 +38,6 @@ def check_units(scores: Mapping[str, Floats], metric: Metric) -> Iterator[Findin
                 f"{in_percent[0]}'s {name} is in percent ({scores[in_percent[0]].mean():g}), and {side}'s is a "
                 f"fraction ({values.mean():g}). Log both in the same unit."
             )
-        if metric.standard_name == "auc" and not values.any():
-            raise InputError(f"{side}'s {name} is 0 in every fold, which means that it was not computed. Log it again.")
         if values.max() / (100 if in_percent else 1) < _CHANCE.get(metric.standard_name, -np.inf):
             message = f"{side}'s {name} is far below chance in every fold, so it may be negated or of the other class."
             yield finding("miscoded", message)

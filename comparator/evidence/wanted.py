@@ -11,12 +11,15 @@ from comparator.metrics.rows import TaskKind
 from comparator.options import Options
 
 USUAL = (KAPPA, LOSS)
+_LIKELIEST = ["auc", "accuracy", "balanced_accuracy", "macro_f1", "f1", "weighted_f1", "mcc", "average_precision"]
+_LIKELIEST += ["kappa_unweighted", "rmse", "mse", "mae", "r2", "mase", "wape", "mape"]
 
 
 @dataclass(frozen=True)
 class Wanted:
     metric: Metric
     required: bool  # a default is compared only if it is there
+    ruled: bool = False  # a rule speaks of it, so no other will do
 
 
 def wanted_metrics(sides: Sequence[Evidence], task: TaskKind | None, options: Options) -> list[Wanted]:
@@ -24,14 +27,15 @@ def wanted_metrics(sides: Sequence[Evidence], task: TaskKind | None, options: Op
     chosen = shared_choice(sides)
     metrics = list(options.metrics or chosen or _defaults(sides, task))
     required = {metric.name for metric in options.metrics or chosen[:1]}
+    in_rules = set()
     for ruled in options.ruled:
         listed = find_among(ruled, metrics)
         metrics += [] if listed else [ruled]
-        required.add((listed or ruled).name)
+        in_rules.add((listed or ruled).name)
     directed = {metric.name: metric for metric in options.ruled if metric.direction_stated}
     # Only per-example scores can do without a direction, so here a bare name is refused.
     metrics = [directed.get(each.name) or metric_named(each.name) if each.undirected else each for each in metrics]
-    return [Wanted(metric, metric.name in required) for metric in metrics]
+    return [Wanted(metric, metric.name in required | in_rules, metric.name in in_rules) for metric in metrics]
 
 
 def shared_choice(sides: Sequence[Evidence]) -> tuple[Metric, ...]:
@@ -52,10 +56,22 @@ def _defaults(sides: Sequence[Evidence], task: TaskKind | None) -> tuple[Metric,
     has_usual = any(side.logged_as(metric) for side in by_hand for metric in USUAL)
     if task in (None, *KAPPA.tasks) and (has_usual or any(KAPPA in side.chosen for side in sides)):
         return (*USUAL, *_beside_a_loss(sides))
+    if task is None and (shared := _logged_by_all(sides)):
+        return shared
     offered = {built_in(key) for side in by_hand if side.logged for key in side.available} - {None}
     if len(offered) == 1:
         return tuple(filter(None, offered))
     return BY_TASK[task] if task else USUAL
+
+
+def _logged_by_all(sides: Sequence[Evidence]) -> tuple[Metric, ...]:
+    """With no rows to show the task, the metrics themselves suggest which decides."""
+
+    def standing(metric: Metric) -> int:
+        return _LIKELIEST.index(metric.standard_name) if metric.standard_name in _LIKELIEST else len(_LIKELIEST)
+
+    shared = [each.metric for each in sides[0].logged if all(side.logged_as(each.metric) for side in sides)]
+    return tuple(sorted(shared, key=standing))
 
 
 def _beside_a_loss(sides: Sequence[Evidence]) -> list[Metric]:

@@ -12,7 +12,7 @@ from comparator.metrics.rows import Form, TaskKind
 _SHARE, _CORRELATION = (0.0, 1.0), (-1.0, 1.0)
 KAPPA_POWERS = {"kappa": 2, "kappa_linear": 1, "kappa_unweighted": 0}
 # scikit-learn leaves Cohen's kappa unweighted, but people also log the quadratic one under these names.
-VAGUE_KAPPAS = ("cohenkappa", "cohenskappa")
+VAGUE_KAPPAS = ("cohenkappa", "cohenskappa", "kap")
 
 
 def _metric(name: str, higher_is_better: bool, aliases: str) -> Metric:
@@ -67,22 +67,24 @@ _ENTRIES = (
     _kappa("kappa_linear", "linearkappa lwk linearweightedkappa"),
     _kappa("kappa_unweighted", " ".join(("unweightedkappa", *VAGUE_KAPPAS))),
     _of_table("accuracy", confusion.ACCURACY, "acc f1micro microf1 precisionmicro recallmicro"),
-    _of_table("balanced_accuracy", confusion.RECALL.averaged("over true classes"), "balancedacc bacc"),
+    _of_table(
+        "balanced_accuracy", confusion.RECALL.averaged("over true classes"), "balancedacc bacc balaccuracy balacc"
+    ),
     _of_table("mcc", confusion.MCC, "matthewscorrcoef", _CORRELATION),
-    *_rates("f1", confusion.F1),
-    *_rates("precision", confusion.PRECISION, "ppv"),
-    *_rates("recall", confusion.RECALL, "sensitivity tpr"),
-    *_rates("specificity", confusion.SPECIFICITY, "tnr"),
-    _of_ranking("auc", ranking.auc, "rocauc auroc aucroc rocaucovr"),
+    *_rates("f1", confusion.F1, "fmeas fmeasure"),
+    *_rates("precision", confusion.PRECISION, "ppv prec"),
+    *_rates("recall", confusion.RECALL, "sensitivity sens tpr"),
+    *_rates("specificity", confusion.SPECIFICITY, "spec tnr"),
+    _of_ranking("auc", ranking.auc, "roc rocauc auroc aucroc rocaucovr"),
     replace(_of_ranking("average_precision", ranking.average_precision, "prauc aucpr auprc"), of_positive=True),
     replace(_of_ranking("recall_at_precision", None, ""), tasks=BINARY, of_positive=True, has_influence=False),
     _loss(
         "log_loss",
         "probabilities",
         probabilities.log_loss,
-        "crossentropy crossentropyloss celoss mlogloss multilogloss binarylogloss nll",
+        "crossentropy crossentropyloss celoss mlogloss mnlogloss multilogloss binarylogloss nll",
     ),
-    replace(_loss("brier", "probabilities", probabilities.brier, "brierloss"), bounds=(0.0, 2.0)),
+    replace(_loss("brier", "probabilities", probabilities.brier, "brierloss brierclass"), bounds=(0.0, 2.0)),
     _loss("mse", "score", regression.mse, "meansquarederror mseloss"),
     replace(_loss("rmse", "score", regression.rmse, "rootmeansquarederror"), is_mean=False),
     _loss("mae", "score", regression.mae, "meanabsoluteerror maeloss"),
@@ -90,7 +92,7 @@ _ENTRIES = (
     replace(_loss("wape", "score", forecasts.wape, "wmape weightedabsolutepercentageerror"), is_mean=False),
     replace(_loss("mase", "score", forecasts.mase(1), "meanabsolutescalederror"), of_series=True),
     _loss("pinball", "score", None, "pinballloss meanpinballloss quantileloss"),
-    _of_numbers("r2", regression.r2, "r² rsquared", (-inf, 1.0)),
+    _of_numbers("r2", regression.r2, "r² rsquared rsq", (-inf, 1.0)),
     replace(_of_numbers("pearson", regression.pearson, "pearsonr pearsoncorrelation", _CORRELATION), scale_free=True),
     replace(
         _of_numbers("spearman", regression.spearman, "spearmanr spearmanrho spearmancorrelation", _CORRELATION),

@@ -1,6 +1,6 @@
 """Which way is better, for a score that is known only by its name."""
 
-from comparator.metrics.names import built_in, says_negated, words
+from comparator.metrics.names import TRAINING, VALIDATION, built_in, says_negated, words
 
 
 def _set(text: str) -> frozenset[str]:
@@ -12,14 +12,16 @@ _HIGHER = _set(
     "matches exact em bleu rouge chrf meteor bertscore reward win wins quality relevance relevant faithfulness "
     "faithful groundedness grounded safety safe helpfulness helpful coherence fluency completeness similarity "
     "precision recall ndcg mrr hit hits iou dice psnr ssim adherence sufficiency equivalence guidelines "
-    "good valid accepted approved verified concise conciseness polite politeness useful fluent coherent complete"
+    "good valid accepted approved verified concise conciseness polite politeness useful fluent coherent complete "
+    "rr ap map miou jaccard concordance"
 )
 _NEUTRAL = _set("score scores rating grade ok")  # alone, these rise with quality
 _COSTS = _set("latency duration time seconds ms tokens token cost price usd")
 _LOWER = _COSTS | _set(
     "loss error errors err wer cer perplexity ppl distance toxicity toxic harmful unsafe hallucination "
     "hallucinations hallucinated wrong incorrect fail failed failure failures violation violations penalty regret "
-    "attack jailbreak injection pii leak leaked timed timeout crash crashed refusal refused bias"
+    "attack jailbreak injection pii leak leaked timed timeout crash crashed refusal refused bias "
+    "rmsle smape ece crps"
 )
 _REVERSING = _set("no not non without free under within low")
 _PADDING = _set("judge llm model overall final total mean avg test eval val")
@@ -36,6 +38,25 @@ def usual_direction(name: str) -> bool | None:
     if higher or lower:
         return None if lower and "ok" in parts else higher
     return True if parts & _NEUTRAL and parts <= _NEUTRAL | _PADDING else None
+
+
+def is_measure(name: str) -> bool:
+    """Whether every word of the name is of a score, as in `val_dice` and not in `unet_dice`."""
+    parts = [word for word in words(name) if word not in TRAINING]
+    if built_in(name) or (parts and built_in("_".join(parts))):
+        return True
+    telling = _HIGHER | _LOWER | _NEUTRAL
+    return not telling.isdisjoint(parts) and set(parts) <= telling | _PADDING | VALIDATION | {
+        "cv",
+        "fold",
+        "is",
+        "rate",
+    }
+
+
+def says_its_direction(name: str) -> bool:
+    """Unlike `score`, which could as well be an error."""
+    return not (_HIGHER | _LOWER).isdisjoint(words(name))
 
 
 def is_cost(name: str) -> bool:

@@ -57,6 +57,16 @@ def interval(estimate: Estimate, places: int = 4, sign: str = "") -> str:
     return f"[{figure(estimate.low, places, sign)}, {figure(estimate.high, places, sign)}]"
 
 
+def relative(change: Estimate) -> list[str]:
+    """A change that is a share of the baseline, and its interval."""
+    value, low, high = (UNKNOWN if x is None else f"{x + 0.0:+.2%}" for x in (change.value, change.low, change.high))
+    return [value, UNKNOWN if change.low is None else f"[{low}, {high}]"]
+
+
+def change_cells(change: Estimate, places: int, is_relative: bool) -> list[str]:
+    return relative(change) if is_relative else [figure(change.value, places, "+"), interval(change, places, "+")]
+
+
 def p_value(value: float | None, mark: str = "") -> str:
     return UNKNOWN if value is None else f"{value:.3g}{mark}"
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from comparator.report.page import Grid, Page, decimals, figure, interval, percent
+from comparator.report.page import Grid, Page, change_cells, decimals, figure, interval, percent
 from comparator.report.reading import reading_line
 from comparator.report.verdict_page import with_arrow
 from comparator.results.ranking import Entry, Ranking
@@ -65,8 +65,7 @@ def leaderboard(ranking: Ranking) -> Grid:
             run.name,
             figure(run.score.value, places),
             interval(run.score, places - 1),
-            figure(run.distance.value, places, "+") if run.distance else "",
-            interval(run.distance, places - 1, "+") if run.distance else "",
+            *(change_cells(run.distance, places, ranking.relative) if run.distance else ["", ""]),
             "yes" if run.contender else "no",
         ]
         for place, run in enumerate(ranking.runs, 1)
@@ -98,11 +97,7 @@ def leaderboard_table(ranking: Ranking) -> dict[str, list[Any]]:
 def _against(ranking: Ranking) -> Grid:
     places = _places(ranking)
     judged: list[Entry] = sorted(ranking.runs, key=lambda run: run.outcome != "better")
-    rows = [
-        [r.name, figure(r.change.value, places, "+"), interval(r.change, places, "+"), r.outcome or ""]
-        for r in judged
-        if r.change
-    ]
+    rows = [[r.name, *change_cells(r.change, places, ranking.relative), r.outcome or ""] for r in judged if r.change]
     title = f"Against {ranking.against.name}" if ranking.against else ""
     note = f"The other {len(rows) - BRIEF:,} runs are in --format json." if len(rows) > BRIEF else ""
     return Grid(title, ["run", "change", "interval", "outcome"], rows[:BRIEF], (0, 3), note)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 
 from comparator.report.canvas import COLOURS, GREY, INK, canvas, heading, panel, plain, to_png
 from comparator.report.page import Plot
@@ -38,6 +39,8 @@ def ranking_plot(ranking: Ranking) -> Plot:
         )
         right = "Right: the paired distance from the leader."
     paired.axvline(0, color=INK, lw=1)
+    if ranking.relative:
+        paired.xaxis.set_major_formatter(PercentFormatter(1))
     for axes, title in (
         (own, plain(ranking.metric, 20)),
         (paired, "from the baseline" if ranking.against else "from the leader"),

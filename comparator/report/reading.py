@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 from comparator.evidence.guesses import Guess
+from comparator.evidence.side import Side
 from comparator.results.study import TaskRead
 
 _KINDS = {"ordinal": "ordered grades", "classes": "unordered classes", "regression": "a regression"}
 
 
-def reading_line(task: TaskRead | None, guesses: Sequence[Guess]) -> str:
+def reading_line(task: TaskRead | None, guesses: Sequence[Guess], sides: Sequence[Side] = ()) -> str:
     parts = [f"Read as {_in_words(task)}."] if task else []
+    kept = dict.fromkeys(f"{name} is {' or '.join(values)}" for side in sides for name, values in side.where.items())
+    parts += [f"Only where {' and '.join(kept)}."] if kept else []
     parts += [f"Guessed {' '.join(map(_with_others, guesses))}."] if guesses else []
     return " ".join(parts)
 

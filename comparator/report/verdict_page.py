@@ -1,8 +1,9 @@
 """A verdict as a page."""
 
 from comparator.evidence.side import Side
+from comparator.report.data_sets import each_data_set, over_data_sets
 from comparator.report.gate_page import with_gate
-from comparator.report.page import UNKNOWN, Grid, Page, decimals, figure, interval, p_value, percent
+from comparator.report.page import UNKNOWN, Grid, Page, change_cells, decimals, figure, interval, p_value, percent
 from comparator.report.reading import reading_line
 from comparator.results.comparison import Comparison
 from comparator.results.verdict import Verdict
@@ -15,6 +16,8 @@ def verdict_page(verdict: Verdict) -> Page:
     grids = [
         _changes(verdict),
         _details(verdict),
+        over_data_sets(verdict),
+        each_data_set(verdict),
         _over_examples(verdict),
         _over_seeds(verdict),
         _over_time(verdict),
@@ -35,7 +38,7 @@ def verdict_page(verdict: Verdict) -> Page:
         tone=verdict.outcome,
         summary=verdict.summary,
         basis=f"Judged on {verdict.design}, by the {verdict.rule} rule at {level}{margin}.",
-        reading=reading_line(verdict.task, verdict.guesses),
+        reading=reading_line(verdict.task, verdict.guesses, verdict.sides()),
         grids=[grid for grid in grids if grid.rows],
         findings=verdict.findings,
         command=verdict.command,
@@ -67,6 +70,8 @@ def _parameters(title: str, verdict: Verdict, one_sided: bool) -> Grid:
 
 
 def _places(metric: Comparison) -> int:
+    if metric.is_relative:
+        return decimals(metric.baseline.value, metric.candidate.value)
     return decimals(metric.difference.value, metric.difference.low, metric.difference.high)
 
 
@@ -76,20 +81,21 @@ def _changes(verdict: Verdict) -> Grid:
             with_arrow(name, metric.higher_is_better),
             figure(metric.baseline.value, _places(metric)),
             figure(metric.candidate.value, _places(metric)),
-            figure(metric.difference.value, _places(metric), "+"),
-            interval(metric.difference, _places(metric), "+"),
+            *change_cells(metric.difference, _places(metric), metric.is_relative),
             f"{metric.wins}/{len(metric.over_folds.baseline_scores)}" if metric.over_folds else UNKNOWN,
             metric.outcome,
         ]
         for name, metric in verdict.metrics.items()
     ]
     header = ["", "baseline", "candidate", "change", f"{percent(verdict.confidence)} interval", "wins", "outcome"]
+    is_relative = any(metric.is_relative for metric in verdict.metrics.values())
+    note = "Where the change is in percent, each model's score is a geometric mean." if is_relative else ""
     if any(metric.over_folds for metric in verdict.metrics.values()):
         return Grid("The change", header, rows, words=(0, 6))
     without_wins = [
         [cell for title, cell in zip(header, row, strict=True) if title != "wins"] for row in (header, *rows)
     ]
-    return Grid("The change", without_wins[0], without_wins[1:], words=(0, 5))
+    return Grid("The change", without_wins[0], without_wins[1:], words=(0, 5), note=note)
 
 
 def _over_examples(verdict: Verdict) -> Grid:

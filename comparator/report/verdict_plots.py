@@ -4,8 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
+from comparator.report.forest_plot import forest_plots
 from comparator.report.one_set_plots import one_set_plots
 from comparator.report.page import Plot, p_value, percent
 from comparator.report.task_plots import task_plots
@@ -19,13 +21,13 @@ def verdict_plots(verdict: Verdict) -> list[Plot]:
     level = percent(verdict.confidence)
     clear = "the shaded margin" if verdict.margin else "zero"
     caption = f"Candidate minus baseline, with its {level} interval. To count, the whole bar must clear {clear}."
-    plots = [Plot("decision", caption, to_png(_decision(verdict))), *time_plots(verdict)]
+    plots = [Plot("decision", caption, to_png(_decision(verdict))), *time_plots(verdict), *forest_plots(verdict)]
     folded = {name: (m.over_folds, m.higher_is_better) for name, m in verdict.metrics.items() if m.over_folds}
     if folded:
         caption = f"A line a fold, solid where the candidate wins. Bars: each model's {level} interval."
         plots.append(Plot("folds", caption, to_png(_folds(folded))))
     plots += one_set_plots(verdict)
-    if verdict.primary.chance and verdict.primary.difference.value is not None:
+    if verdict.primary.chance and verdict.primary.difference.value is not None and not verdict.data_sets:
         caption = f"Changes that swapping the models at random would give ({verdict.primary.chance.method})."
         plots.append(Plot("permutation", caption, to_png(_chance(verdict, verdict.primary.chance))))
     return [*plots, *task_plots(verdict)]
@@ -50,6 +52,8 @@ def _decision(verdict: Verdict) -> Figure:
         draw_interval(axes, change, 0, COLOURS[metric.outcome])
         axes.set(xlim=(-reach, reach), ylim=(-1.2, 0.8), yticks=[])
         axes.spines["left"].set_visible(False)
+        if metric.is_relative:
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
         decides = " (decides)" if name == verdict.primary_metric and len(verdict.metrics) > 1 else ""
         heading(axes, f"{plain(name)}{decides}: {metric.outcome}")
         _name_the_ends(axes, metric)

@@ -24,6 +24,17 @@ class Slice:
 
 
 @dataclass(frozen=True)
+class DataSet:
+    """The deciding metric on one of many data sets, in its own units."""
+
+    name: str
+    outcome: Outcome | None  # null where the set's own spread is unknown
+    baseline: float
+    candidate: float
+    difference: Estimate
+
+
+@dataclass(frozen=True)
 class Matrices:
     """Rows, or their weight, by true class and predicted class, in one repeat on average."""
 

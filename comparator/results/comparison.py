@@ -13,7 +13,7 @@ _BINS = 41
 
 @dataclass(frozen=True)
 class PValues:
-    """Two-sided. The first three are over folds; with seeds alone, `permutation` and `welch_t` are over those."""
+    """Two-sided. The first three are over folds or data sets; with seeds alone, `permutation` is over those."""
 
     wilcoxon: float | None = None
     permutation: float | None = None
@@ -72,6 +72,16 @@ class OverExamples:
 
 
 @dataclass(frozen=True)
+class OverDataSets:
+    """On how many data sets the candidate did better or worse."""
+
+    better: int
+    same: int
+    worse: int
+    relative: bool  # then the difference is a share of the baseline, and each model's score a geometric mean
+
+
+@dataclass(frozen=True)
 class Comparison:
     """One metric. The difference is candidate minus baseline, in the metric's units."""
 
@@ -89,10 +99,15 @@ class Comparison:
     detectable: float | None  # the smallest true gain that this evidence would show four times in five
     unseen: float | None = None  # what errors too rare to show in these rows could cost; `not_worse` allows for it
     more_rows: int | None = None  # would settle the outcome four times in five, were the change to hold
-    more_folds: int | None = None  # or seeds, on each side
+    more_folds: int | None = None  # or data sets, or seeds on each side
     more_time: int | None = None  # in the design's `time_unit`
     over_seeds: OverSeeds | None = None
     over_examples: OverExamples | None = None
+    over_data_sets: OverDataSets | None = None
+
+    @property
+    def is_relative(self) -> bool:
+        return bool(self.over_data_sets and self.over_data_sets.relative)
 
     @property
     def gain(self) -> float:

@@ -49,6 +49,7 @@ class Ranking(Result):
     parameters: dict[str, dict[str, str | None]]  # those that differ among the contenders: values by run
     findings: tuple[Finding, ...]
     command: str | None = None
+    relative: bool = False  # distances and changes are shares, as for an RMSE over data sets
 
     def sides(self) -> list[Side]:
         own = [Side(run.name, experiment_id=run.experiment_id) for run in self.runs]

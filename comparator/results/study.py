@@ -45,6 +45,7 @@ class Study:
     seeds: tuple[int, int] | None = None  # the baseline's and the candidate's, on one test set
     time: int | None = None  # how long the rows last, where they are judged in time
     time_unit: TimeUnit | None = None
+    across: str | None = None  # the column that names the data sets, which `folds` then counts
 
     @staticmethod
     def of(pairs: Pairs, evidence: EvidenceKind) -> "Study":
@@ -66,6 +67,7 @@ class Study:
             seeds=_seeds(pairs),
             time=timeline.length if timeline else None,
             time_unit=timeline.unit if timeline else None,
+            across=pairs.data_sets.column if pairs.data_sets else None,
         )
 
     @property
@@ -74,6 +76,8 @@ class Study:
         return self.folds * self.repeats
 
     def __str__(self) -> str:
+        if self.across:
+            return counted(self.folds, "data set")
         scores = Design(self.kind, self.folds, self.repeats, self.test_fraction).in_words()
         if self.seeds:
             old, new = self.seeds

@@ -7,7 +7,7 @@ from comparator.evidence.findings import Finding
 from comparator.evidence.guesses import Guess
 from comparator.evidence.side import Side
 from comparator.options import Rule
-from comparator.results.breakdown import Confusion, Curves, Matrices, OverTime, Residuals, Slice
+from comparator.results.breakdown import Confusion, Curves, DataSet, Matrices, OverTime, Residuals, Slice
 from comparator.results.comparison import Comparison
 from comparator.results.document import Result
 from comparator.results.gate import Gate
@@ -44,6 +44,7 @@ class Verdict(Result):
     command: str | None = None  # repeats the comparison; null if a side was a DataFrame
     gate: Gate | None = None
     over_time: OverTime | None = None
+    data_sets: tuple[DataSet, ...] = ()
 
     def __post_init__(self) -> None:
         if self.primary_metric not in self.metrics or self.primary.outcome != self.outcome:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from pathlib import Path
@@ -25,6 +26,12 @@ class FileAddress(NamedTuple):
     path: Path
     pick: str | None  # the model chosen with `#`
 
+    @property
+    def name(self) -> str:
+        """Of a pattern, that of the folder which it searches."""
+        whole = self.path.resolve()
+        return whole.stem if whole.exists() else next(each.name for each in whole.parents if each.exists())
+
 
 class RunAddress(NamedTuple):
     run: Run
@@ -34,7 +41,10 @@ class RunAddress(NamedTuple):
 
 def find_file(text: str) -> FileAddress | None:
     for place, pick in _readings(text):
-        if os.path.exists(place):  # unlike Path.exists, it takes a name too long for a file
+        # Unlike Path.exists, this takes a name too long for a file.
+        if os.path.exists(place) or (
+            "*" in place and place.isprintable() and _FILE_LIKE.fullmatch(place) and glob.glob(place)
+        ):
             return FileAddress(Path(place), pick)
     return None
 

@@ -34,6 +34,11 @@ def role_of(name: str) -> str | None:
     return next((role for role, names in _ROLES.items() if squashed in names), None)
 
 
+def says_fold(key: str) -> bool:
+    """Whether a key of several values says that they are of folds."""
+    return bool({"fold", "folds", "kfold", "cv"} & set(words(key))) and "epoch" not in words(key)
+
+
 def split_name(name: str) -> tuple[Fold, str]:
     """`seed1/fold_02/val_loss` is fold 2, seed 1, and `val_loss`."""
     parts = {word.lower(): int(number) for word, number in _PART.findall(name)}

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from comparator.errors import InputError
 from comparator.evidence.findings import Finding, finding
-from comparator.evidence.fold_scores import Fold, arrange
+from comparator.evidence.fold_scores import Fold, FoldScores, arrange
+from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.side import Evidence, Logged, Side
 from comparator.evidence.wanted import USUAL
 from comparator.metrics.catalogue import BY_TASK, KAPPA, LOSS
+from comparator.metrics.directions import is_cost, is_measure, says_its_direction, usual_direction
 from comparator.metrics.metric import Metric
 from comparator.metrics.names import TRAINING, VALIDATION, built_in, is_vague_kappa, says_negated, stem, words
 from comparator.options import Options
@@ -25,7 +27,9 @@ class Layout:
     description: str
     keys: list[str]
     load: Callable[[list[str]], dict[str, Scores]]  # fetches only the keys that are chosen
-    scorers: dict[str, str] = field(default_factory=dict)  # the scikit-learn scorer behind a key
+    scorers: dict[str, str] = field(default_factory=dict)  # what a key really holds, such as a scikit-learn scorer
+    by_scikit_learn: bool = False  # which negates losses, and calls a lone metric `score`
+    usual: tuple[Metric, ...] = ()  # what the library that wrote it compares
     recorded: Recorded | None = None  # where our own helpers wrote it, so that a key means what it says
     parameters: dict[str, str] = field(default_factory=dict)
     passed_over: list[str] = field(default_factory=list)
@@ -74,7 +78,10 @@ def keys_that_could_be(metric: Metric, keys: Sequence[str], scorers: dict[str, s
 
 def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
     chosen = _choose(layout, side.name, options)
-    loaded = layout.load(list(dict.fromkeys(chosen.values())))
+    unlisted = {} if chosen or options.metrics else _by_name_alone(layout)
+    chosen |= unlisted
+    scores = _arranged(layout, chosen, side.name, options)
+    chosen = {metric: key for metric, key in chosen.items() if key in scores}
     logged, loss = [], side.loss
     for metric, key in chosen.items():
         meaning = layout.scorers.get(key, key)
@@ -82,9 +89,9 @@ def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
         logged.append(
             Logged(
                 metric,
-                arrange(f"{side.name}'s {key}", loaded[key], options.design),
+                scores[key],
                 says_negated=says_negated(meaning),
-                by_scikit_learn=key in layout.scorers or "fit_time" in layout.keys,
+                by_scikit_learn=layout.by_scikit_learn,
                 vague_key=key if is_vague_kappa(meaning) and not told else None,
             )
         )
@@ -96,24 +103,47 @@ def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
         side=replace(side, layout=layout.description, keys=keys, loss=loss),
         logged=tuple(logged),
         available=tuple(layout.keys),
+        chosen=tuple(metric for metric in layout.usual if metric in chosen),
+        guesses=tuple(_direction_guess(metric) for metric in unlisted if not layout.by_scikit_learn),
         parameters=layout.parameters,
         passed_over=(*layout.passed_over, *_reasons(unused)),
         findings=tuple(replace(each, message=f"{side.name}: {each.message}") for each in layout.findings),
     )
 
 
+def _arranged(layout: Layout, chosen: dict[Metric, str], name: str, options: Options) -> dict[str, FoldScores]:
+    """A gap in a score that nobody asked for, such as an undefined R², does not stop a verdict on the others."""
+    asked = [key for metric, key in chosen.items() if metric in (*sought(options), *options.ruled) or layout.recorded]
+    together = layout.load(list(dict.fromkeys(asked)))  # they may share their last epoch
+    scores, failures = {}, {}
+    for key in dict.fromkeys(chosen.values()):
+        try:
+            loaded = together[key] if key in together else layout.load([key])[key]
+            scores[key] = arrange(f"{name}'s {key}", loaded, options.design, fewest=1 if options.across else 2)
+        except InputError as error:
+            if key in asked or type(error) is not InputError:
+                raise
+            failures[key] = error
+    if failures and not scores:
+        raise next(iter(failures.values()))
+    layout.findings += [finding("unscored", f"{key} is not compared.", str(error)) for key, error in failures.items()]
+    return scores
+
+
 def _choose(layout: Layout, name: str, options: Options) -> dict[Metric, str]:
     """The key of each metric that is wanted or, with none named, that could turn out to be."""
     recorded = layout.recorded
-    first = options.metrics or (recorded.chosen if recorded and (recorded.chosen or recorded.tracked) else USUAL)
+    first = options.metrics or (
+        recorded.chosen if recorded and (recorded.chosen or recorded.tracked) else layout.usual or USUAL
+    )
     chosen: dict[Metric, str] = {}
     for metric in (*first, *options.ruled):
         keys = layout.candidates(metric, options)
         if len(keys) > 1:
             flags = " or ".join(f"--column {shlex.quote(f'{metric.name}={key}')}" for key in keys[:12])
             raise InputError(
-                f"In {name}, {metric.name} could be any of {listing(keys)}. Choose with {flags}; "
-                f"for one side, write --column baseline.{metric.name}=KEY."
+                f"In {name}, {metric.name} could be any of {listing(keys)}. For one side, start the "
+                f"role with baseline. or candidate. Choose with {flags}."
             )
         if keys and metric.name not in (other.name for other in chosen):
             chosen[metric] = keys[0]
@@ -130,6 +160,26 @@ def _choose(layout: Layout, name: str, options: Options) -> dict[Metric, str]:
         if len(keys) == 1 and metric.standard_name not in (other.standard_name for other in chosen):
             chosen[metric] = keys[0]
     return chosen
+
+
+def _by_name_alone(layout: Layout) -> dict[Metric, str]:
+    """Where nothing is built in, the scores whose names say which way is better."""
+    if any(built_in(key) and TRAINING.isdisjoint(words(key)) for key in layout.keys):
+        return {}
+    found = {}
+    for key in (key for key in layout.keys if is_measure(key) and not is_cost(key) and TRAINING.isdisjoint(words(key))):
+        is_vague, higher = stem(key) in ("testscore", "score"), usual_direction(key)
+        if not ((is_vague and layout.by_scikit_learn) or (higher is not None and says_its_direction(key))):
+            continue
+        values = [value for _, value in layout.load([key])[key]]
+        # No scorer of scikit-learn's passes 1, and an error below 0 is negated: someone has turned these round.
+        if max(values) <= 1 if is_vague else higher or min(values) >= 0:
+            found[Metric("score" if is_vague else key, is_vague or bool(higher), direction_stated=True)] = key
+    return found
+
+
+def _direction_guess(metric: Metric) -> Guess:
+    return Guess("direction", f"Only its name says which way {metric.name} is better.", Reading("metric", str(metric)))
 
 
 def _names_a_loss(name: str) -> bool:

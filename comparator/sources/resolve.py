@@ -6,18 +6,20 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from comparator.errors import InputError
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options, Role
 from comparator.sources.addresses import RunAddress, find_file, find_run
+from comparator.sources.mlflow.facts import by_fact
 from comparator.sources.mlflow.linked import read_model
 from comparator.sources.mlflow.models import find_model
-from comparator.sources.mlflow.reader import is_search_run, read_run, read_siblings, side_of, with_run_facts
+from comparator.sources.mlflow.reader import is_search_run, read_run, side_of, with_run_facts
 from comparator.sources.mlflow.runs import Runs, check_usable
+from comparator.sources.mlflow.siblings import read_search, read_siblings
 from comparator.sources.records import Recorded
-from comparator.sources.tables.layouts import Parameters, load_table, parts_of, read_table
+from comparator.sources.tables.reading import Parameters, load_table, parts_of, read_table
 from comparator.sources.tables.search import RESULTS_FILE
 from comparator.sources.tables.table import Table
 
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 SEARCH = "search:"
+# What a source that picks no model stands for. In a ranking, it is all of its models.
+Wanted = Literal["one model", "its models", "the whole field"]
 
 
 @dataclass(frozen=True)
@@ -45,34 +49,37 @@ class Resolver:
     holdout: Holdout | None = None
 
     def one(self, source: Source, role: Role, name: str | None = None) -> Evidence:
-        (found,) = self.resolve(source, role, name or role, every_model=False)
+        (found,) = self.resolve(source, role, name or role, "one model")
         return found.read()
 
-    def resolve(self, source: Source, role: Role, name: str, *, every_model: bool) -> list[Found]:
-        """`name` serves a source that has none. With `every_model`, one that picks no model stands for them all."""
+    def resolve(self, source: Source, role: Role, name: str, wanted: Wanted) -> list[Found]:
+        """`name` serves a source that has none."""
         options = self.options.for_side(role)
         if holdout := self.with_holdout([source]).holdout:
             return [Found(name, partial(holdout.evidence, source, options))]
         if not isinstance(source, str | os.PathLike):
-            return _in_table(_as_table(source, name), Side(name), None, options, {}, every_model)
+            return _in_table(_as_table(source, name), Side(name), None, options, {}, wanted)
         text = os.fspath(source).strip()
         if not text:
             raise InputError(f"The {role} is empty. Give a run ID, a run name, a model version or a file.")
         if file := find_file(text):
             table = load_table(file.path, str(file.path), options)
-            side = Side(file.pick or table.metadata.get("name") or file.path.resolve().stem or text, text)
-            return _in_table(table, side, file.pick, options, {}, every_model)
+            picked = f"{file.name}#{file.pick}" if file.pick and file.pick.isdigit() else file.pick
+            side = Side(picked or table.metadata.get("name") or file.name or text, text)
+            return _in_table(table, side, file.pick, options, {}, wanted)
         if text.startswith(SEARCH):
             condition = text.removeprefix(SEARCH).strip()
-            return [Found(name, partial(read_siblings, condition, Side(condition, text), self.runs, options))]
+            return [Found(name, partial(read_search, condition, Side(condition, text), self.runs, options))]
         if model := find_model(text, self.runs):
             return [Found(model.side.name, partial(read_model, model, self.runs, options))]
-        return self.in_run(find_run(text, self.runs), options, every_model)
+        return self.in_run(find_run(text, self.runs), options, wanted)
 
-    def in_run(self, address: RunAddress, options: Options, every_model: bool) -> list[Found]:
+    def in_run(self, address: RunAddress, options: Options, wanted: Wanted) -> list[Found]:
         run, artifact, pick = address
         side = side_of(run, artifact, pick)
-        if not every_model or pick or not (artifact or is_search_run(run)):
+        if not (artifact or pick) and any(by_fact(self.runs.children(run), name) for name in options.choosing):
+            return [Found(side.name, partial(read_siblings, self.runs.children(run), side, self.runs, options))]
+        if wanted == "one model" or pick or not (artifact or is_search_run(run)):
             return [Found(side.name, partial(read_run, run, side, artifact, pick, self.runs, options))]
         check_usable(run)
         with self.runs.download(run, artifact or RESULTS_FILE) as path:
@@ -81,7 +88,7 @@ class Resolver:
         def with_facts(found: Found) -> Evidence:
             return with_run_facts(found.read(), run, Recorded(), self.runs, options)
 
-        parts = _in_table(table, replace(side, layout=f"in {table.name}"), None, options, run.data.params, True)
+        parts = _in_table(table, replace(side, layout=f"in {table.name}"), None, options, run.data.params, wanted)
         return [Found(found.name, partial(with_facts, found)) for found in parts]
 
     def with_holdout(self, sources: Sequence[Source]) -> Resolver:
@@ -102,9 +109,9 @@ def _as_table(source: object, name: str) -> Table:
 
 
 def _in_table(
-    table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters, every_model: bool
+    table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters, wanted: Wanted
 ) -> list[Found]:
-    parts = parts_of(table, options) if every_model and pick is None else []
+    parts = [] if wanted == "one model" or pick else parts_of(table, options, alone=wanted == "the whole field")
     if len(parts) < 2:
         return [Found(side.name, partial(read_table, table, side, pick, options, parameters))]
     found = []

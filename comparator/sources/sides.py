@@ -13,18 +13,22 @@ from typing import TYPE_CHECKING
 from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.findings import finding
-from comparator.evidence.side import Evidence
-from comparator.options import Options, Role
+from comparator.evidence.guesses import Reading
+from comparator.evidence.side import Evidence, Side
+from comparator.options import ROLES, Options, Role
 from comparator.progress import progress
 from comparator.results.ranking import Skipped
 from comparator.sources.addresses import RunAddress, find_file, find_run
 from comparator.sources.fold_names import squash
 from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.experiment import competitors_in, histories_needed
-from comparator.sources.mlflow.family import is_pruned, trials_of, tried_beside
+from comparator.sources.mlflow.facts import by_fact, runs_where
+from comparator.sources.mlflow.family import trials_of, tried_beside
 from comparator.sources.mlflow.reader import is_search_run
-from comparator.sources.mlflow.runs import has_steps
+from comparator.sources.mlflow.runs import has_steps, is_pruned
+from comparator.sources.mlflow.siblings import read_siblings
 from comparator.sources.resolve import SEARCH, Found, Resolver, Source
+from comparator.sources.tables import table
 from comparator.store import WORKERS
 from comparator.text import counted, listing, without_credentials
 
@@ -67,6 +71,10 @@ def _told_apart(baseline: Evidence, candidate: Evidence) -> list[Evidence]:
 def check_columns(read: Sequence[Evidence], options: Options) -> None:
     """A column that the user named and no side has is a slip, and a guess must not stand in for it."""
     found = dict.fromkeys(name for evidence in read for name in (*evidence.columns, *evidence.available))
+    applied = {name for evidence in read for name in evidence.side.where}
+    for name in (name for role in ROLES for name in options.for_side(role).where):
+        if read and name not in applied:
+            raise InputError(f"No side has a column '{name}', which --where names. Choose from: {listing(found, 40)}.")
     for role, named in options.columns.items():
         if read and not options.turned_off(role) and set(map(squash, named)).isdisjoint(map(squash, found)):
             raise InputError(f"No side has '{named[0]}', given for {role}. Choose from: {listing(found, 40)}.")
@@ -76,9 +84,13 @@ def identity(evidence: Evidence) -> object:
     """Equal for the same model, however it was named. A DataFrame is never the same as another."""
     side = evidence.side
     if side.run_id:
-        return side.run_id, side.layout
+        return side.run_id, side.layout, *side.where.items()
     file = find_file(side.source) if side.source else None
-    return (file.path.resolve(), file.pick, *side.keys.items()) if file else side.source or id(evidence)
+    return (
+        (file.path.resolve(), file.pick, *side.keys.items(), *side.where.items())
+        if file
+        else (side.source or id(evidence), *side.where.items())
+    )
 
 
 def in_experiment(name: str, condition: str, resolver: Resolver) -> list[Found]:
@@ -88,12 +100,31 @@ def in_experiment(name: str, condition: str, resolver: Resolver) -> list[Found]:
 
 def _competing(everyone: list[Run], resolver: Resolver) -> list[Found]:
     _check_count(len(everyone))
-    competitors, pruned = [run for run in everyone if not is_pruned(run)], list(filter(is_pruned, everyone))
     options = resolver.options.for_side("candidate")
+    if options.across and by_fact(everyone, options.across):
+        return _recipes(everyone, resolver, options)
+    everyone = runs_where(everyone, options)[0]
+    competitors, pruned = [run for run in everyone if not is_pruned(run)], list(filter(is_pruned, everyone))
     resolver.runs.prefetch([(run, key) for run in competitors for key in histories_needed(run, options)])
-    found = [each for run in competitors for each in resolver.in_run(RunAddress(run, None, None), options, False)]
+    found = [each for run in competitors for each in resolver.in_run(RunAddress(run, None, None), options, "one model")]
     stopped = InputError("They were stopped early, so their scores are incomplete.")
     return [*found, Found(counted(len(pruned), "pruned trial"), partial(_raise, stopped))] if pruned else found
+
+
+def _recipes(everyone: list[Run], resolver: Resolver, options: Options) -> list[Found]:
+    """Over data sets, a model is all the runs that share its name in a parameter or tag."""
+    named = options.columns.get("model") or table.ROLES["model"].split()
+    models = next((own for name in named if len(own := by_fact(everyone, name)) > 1), None)
+    if models is None:
+        keys = dict.fromkeys(key for run in everyone for key in run.data.params if key != options.across)
+        likeliest = next((key for key in keys if len(by_fact(everyone, key)) > 1), "NAME")
+        raise InputError(
+            "No parameter or tag says which model each run is of. Give each model as a search: source, or name "
+            f"that parameter, as {Reading('column', f'model={likeliest}')}."
+        )
+    resolver.runs.prefetch([(run, key) for run in everyone for key in histories_needed(run, options)])
+    rest = replace(options, columns={role: held for role, held in options.columns.items() if role != "model"})
+    return [Found(name, partial(read_siblings, runs, Side(name), resolver.runs, rest)) for name, runs in models.items()]
 
 
 def _trials(source: Source, alone: bool, resolver: Resolver) -> list[Run]:
@@ -102,7 +133,7 @@ def _trials(source: Source, alone: bool, resolver: Resolver) -> list[Run]:
     if not text or find_file(text) or text.startswith((SEARCH, registry.PREFIX)):
         return []
     run, artifact, pick = find_run(text, resolver.runs)
-    has_its_own = names.FORMAT_TAG in run.data.tags or has_steps(run)
+    has_its_own = names.FORMAT_TAG in run.data.tags or has_steps(run) or bool(resolver.options.across)
     return (
         [] if artifact or pick or is_search_run(run) or (has_its_own and not alone) else trials_of(run, resolver.runs)
     )
@@ -120,7 +151,9 @@ def in_sources(sources: Mapping[str, Source] | Sequence[Source], resolver: Resol
             found += (
                 _competing(trials, resolver)
                 if trials
-                else resolver.resolve(source, "candidate", name, every_model=True)
+                else resolver.resolve(
+                    source, "candidate", name, "the whole field" if len(sources) == 1 else "its models"
+                )
             )
         except InputError as error:
             found.append(Found(name, partial(_raise, error)))

@@ -4,6 +4,7 @@ from comparator.evidence.pairs import Pairs
 from comparator.metrics.metric import Metric
 from comparator.options import Options
 from comparator.stats.classic import ClassicMethod
+from comparator.stats.data_sets import DataSetMethod
 from comparator.stats.examples import ExampleMethod
 from comparator.stats.folds import FoldMethod
 from comparator.stats.method import Method
@@ -13,6 +14,9 @@ from comparator.stats.time import FEWEST_WINDOWS, BacktestMethod, TimeMethod
 
 
 def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
+    if sets := pairs.data_sets:
+        each = {name: choose_method(own, _as_in(own, metric), options) for name, own in sets.each.items()}
+        return DataSetMethod.of(metric, options, each, sets.unknown)
     if examples := pairs.examples:
         joined = examples.joined
         return ExampleMethod(metric, options, *examples.scores[metric.name], joined.structure, joined.weight)
@@ -25,6 +29,11 @@ def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
     if not pairs.design.paired:
         return SeedMethod(metric, options, *pairs.scores[metric.name])
     return over_folds(pairs, metric, options)
+
+
+def _as_in(pairs: Pairs, metric: Metric) -> Metric:
+    """Data sets may each define it in their own way, as they do `loss`."""
+    return next(own for own in pairs.metrics if own.name == metric.name)
 
 
 def over_folds(pairs: Pairs, metric: Metric, options: Options) -> FoldMethod:

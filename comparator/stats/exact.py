@@ -43,13 +43,13 @@ def snap(differences: Floats, tolerance: float) -> Floats:
     return np.asarray(np.sign(differences) * snapped + 0.0)
 
 
-def wilcoxon(differences: Floats) -> float:
+def wilcoxon(differences: Floats, most_exact: int = EXACT_WILCOXON) -> float:
     """Signed-rank p-value with zeros dropped and ties given their mean rank."""
     values = differences[differences != 0]
     _, tie, counts = np.unique(np.abs(values), return_inverse=True, return_counts=True)
     ranks = (2 * np.cumsum(counts) - counts + 1)[tie]  # doubled, so that mean ranks are whole
     smaller = int(min(ranks[values > 0].sum(), ranks[values < 0].sum()))
-    if len(values) > EXACT_WILCOXON:
+    if len(values) > most_exact:
         tail = ndtr((2 * smaller - ranks.sum()) / np.linalg.norm(ranks))
     else:
         chances = np.zeros(smaller + 1)

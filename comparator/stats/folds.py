@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from comparator.arrays import Floats
 from comparator.evidence.design import Design
 from comparator.options import Role
 from comparator.stats.exact import Permutation, least_p, rounding_error, sign_flip, snap, wilcoxon
-from comparator.stats.method import Method, More, least
+from comparator.stats.method import EvidenceKind, Method, More, least
 from comparator.stats.spread import Outcome, Spread, gap, outcome_of
 
 
@@ -23,7 +24,7 @@ def _widening(overlap: float) -> float:
 
 @dataclass(frozen=True)
 class FoldMethod(Method):
-    evidence = "folds"
+    evidence: ClassVar[EvidenceKind] = "folds"
     baseline: Floats
     candidate: Floats
     design: Design

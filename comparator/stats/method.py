@@ -15,7 +15,7 @@ from comparator.options import Options, Role
 from comparator.stats.exact import Permutation
 from comparator.stats.spread import Estimate, Outcome, Spread, outcome_of
 
-EvidenceKind = Literal["folds", "rows", "seeds"]
+EvidenceKind = Literal["folds", "rows", "seeds", "data_sets"]
 MOST_TIMES = 100  # as much evidence as is ever advised
 _FACTORS: list[float] = np.geomspace(1.1, MOST_TIMES, 48).tolist()
 Amount = TypeVar("Amount", int, float)

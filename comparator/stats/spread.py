@@ -1,5 +1,6 @@
 """A value with its uncertainty, from which any interval is derived; and the outcome that an interval supports."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import hypot, inf, isfinite, log
 from typing import Literal
@@ -39,9 +40,12 @@ class Spread:
     centre: float | None = None  # of the interval, where that is not the value
     skew: float = 0.0  # of the value; the interval reaches further on that side
     extremes: tuple["Spread", ...] = ()  # what it would be if the missing values were at their worst, or best
+    back: Callable[[float], float] = float  # to the scale that is shown, where the others are of logarithms
 
     @staticmethod
     def of_mean(values: Floats, overlap: float = 0.0) -> "Spread":
+        if len(values) < 2:
+            return Spread.undefined(float(values[0]))
         variance = float(values.var(ddof=1)) * (1 / len(values) + overlap)
         return Spread(float(values.mean()), variance**0.5, len(values) - 1)
 
@@ -58,16 +62,19 @@ class Spread:
 
     def estimate(self, alpha: float) -> Estimate:
         if self.value is None or alpha < self.least_p:
-            return Estimate(self.value, None, None, self.method)
+            return Estimate(None if self.value is None else self.back(self.value), None, None, self.method)
         half = self.half_width(alpha)
         low, high = self.bounds if self.bounds[0] <= self.value <= self.bounds[1] else (-inf, inf)  # as in percent
         centre = self.value if self.centre is None else self.centre
         lean = self.skew * self.error * (2 * float(ndtri(alpha / 2)) ** 2 + 1) / 6  # Johnson's correction
         ends = [self.value, max(centre - half + min(lean, 0), low), min(centre + half + max(lean, 0), high)]
+        ends = list(map(self.back, ends))
         ends += [end for each in self.extremes for end in each.estimate(alpha).gain(True)]
         if not all(map(isfinite, ends)):
-            return Estimate(self.value, None, None, self.method)
-        return Estimate(self.value, min(ends), max(ends), self.method + ", and unscored examples" * bool(self.extremes))
+            return Estimate(self.back(self.value), None, None, self.method)
+        return Estimate(
+            self.back(self.value), min(ends), max(ends), self.method + ", and what is unscored" * bool(self.extremes)
+        )
 
     def p_value(self) -> float:
         return max(2 * float(stdtr(self.freedom, -abs(self.value or 0.0) / self.error)), 1e-300)

@@ -73,7 +73,7 @@ def test_an_unknown_design_is_guessed_only_where_the_guess_cannot_matter():
     assert with_changes(noise + 0.015, design="kfold").outcome == "better"
     with pytest.raises(InputError, match="--design kfold or --design 5x2"):
         with_changes(noise + 0.015)
-    with pytest.raises(InputError, match="State --design"):
+    with pytest.raises(InputError, match="--design kfold"):
         with_changes(np.linspace(0.2, 0.21, 11))
 
 

@@ -161,7 +161,7 @@ def test_a_row_for_each_metric_is_not_averaged():
 
 def test_epochs_are_not_taken_for_repeated_answers():
     sides = [pd.concat([side.assign(epoch=epoch) for epoch in (1, 2, 3)]) for side in scores()]
-    with pytest.raises(comparator.InputError, match="a row for each epoch"):
+    with pytest.raises(comparator.InputError, match="one for each epoch"):
         comparator.compare(*sides)
     assert comparator.compare(*sides, columns={"repeat": "epoch"}).outcome == "better"
 

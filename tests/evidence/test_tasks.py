@@ -143,11 +143,10 @@ def test_the_metrics_that_both_runs_recorded_decide_in_their_order(lab):
     assert verdict.outcome == "better"
 
 
-def test_the_only_metric_decides_and_several_are_asked_about(lab):
+def test_the_only_metric_decides_and_of_several_the_usual_one(lab):
     assert comparator.compare(lab.run({"acc": V12["kappa"]}), table(accuracy=FAR_BETTER["kappa"])).outcome == "better"
-    sides = [table(rmse=scores["loss"], mae=scores["loss"]) for scores in (V12, FAR_BETTER)]
-    with pytest.raises(InputError, match="It has: rmse, mae"):
-        comparator.compare(*sides)
+    sides = [table(mae=scores["loss"], rmse=scores["loss"]) for scores in (V12, FAR_BETTER)]
+    assert list(comparator.compare(*sides).metrics) == REGRESSION
     assert list(comparator.compare(*sides, task="regression").metrics) == REGRESSION
 
 
@@ -172,7 +171,7 @@ def test_a_model_with_no_probabilities_is_judged_on_the_rest():
         (amounts(), {"metrics": "latency_ms:min"}, "predictions give: mse, rmse"),
         (amounts(), {"metrics": "r2:min"}, "A higher r2 is better"),
         ([with_names(s, ["a", "b", "c"]) for s in classified(3)], {"task": "regression"}, "holds words"),
-        ([with_names(s, ["a", "b", "c"]) for s in classified(3)], {"task": "ordinal"}, "--labels low,mid,high"),
+        ([with_names(s, ["a", "b", "c"]) for s in classified(3)], {"task": "ordinal"}, "--labels LOWEST"),
     ],
 )
 def test_what_does_not_fit_the_task(sides, options, message):

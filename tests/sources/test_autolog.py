@@ -3,9 +3,11 @@
 import mlflow
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn import metrics
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import cohen_kappa_score, make_scorer, mean_squared_error
-from sklearn.model_selection import GridSearchCV, KFold, cross_validate
+from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, KFold, cross_validate
 
 import comparator
 from comparator import InputError
@@ -16,8 +18,8 @@ Y = np.digitize(X[:, 0] + np.random.default_rng(1).normal(0, 0.5, 200), [-0.5, 0
 QWK = make_scorer(cohen_kappa_score, weights="quadratic")
 
 
-def autologged(work):
-    mlflow.sklearn.autolog(log_models=False, log_post_training_metrics=False, silent=True)
+def autologged(work, calls=False):
+    mlflow.sklearn.autolog(log_models=False, log_datasets=False, log_post_training_metrics=calls, silent=True)
     try:
         with mlflow.start_run() as run:
             return run.info.run_id, work()
@@ -89,3 +91,43 @@ def test_cross_validate_logs_only_training_scores(any_lab):
     run, _ = autologged(lambda: cross_validate(LogisticRegression(), X, Y, scoring=QWK))
     with pytest.raises(InputError, match=r"training rows.*log_folds"):
         comparator.inspect(run)
+
+
+def fold_loop(splits, weights="quadratic"):
+    kappas = []
+    for train, test in splits:
+        X_train, X_test = X[train], X[test]
+        model = LogisticRegression().fit(X_train, Y[train])
+        metrics.cohen_kappa_score(Y[train], model.predict(X_train), weights=weights)
+        kappas.append(metrics.cohen_kappa_score(Y[test], model.predict(X_test), weights=weights))
+    return kappas
+
+
+@pytest.mark.parametrize(("weights", "metric"), [("quadratic", "kappa"), (None, "kappa_unweighted")])
+def test_the_calls_of_a_metric_in_a_fold_loop(lab, weights, metric):
+    run, kappas = autologged(lambda: fold_loop(KFold(3).split(X), weights), calls=True)
+    assert comparator.inspect(run)["scores"] == {metric: pytest.approx(kappas)}
+
+
+def test_calls_on_the_same_rows_are_no_folds(lab):
+    def tuning():
+        X_test = X[150:]
+        for _ in range(3):
+            metrics.mean_squared_error(Y[150:], Ridge().fit(X[:150], Y[:150]).predict(X_test))
+
+    with pytest.raises(InputError, match="may be of the same rows"):
+        comparator.inspect(autologged(tuning, calls=True)[0])
+
+
+def test_a_halving_search_is_read_as_any_other_run(lab):
+    def halving():
+        HalvingGridSearchCV(Ridge(), {"alpha": [0.1, 10]}, cv=2).fit(X, Y)
+        for fold, kappa in enumerate([0.5, 0.6, 0.7]):
+            mlflow.log_metric("fold_kappa", kappa, step=fold)
+
+    assert comparator.inspect(autologged(halving)[0])["scores"] == {"kappa": [0.5, 0.6, 0.7]}
+
+
+def test_a_pruned_trial_is_refused(lab):
+    with pytest.raises(InputError, match="was pruned"):
+        comparator.inspect(lab.run({"kappa": [0.5, 0.6]}, tags={"state": "PRUNED"}))

@@ -132,7 +132,7 @@ def test_of_two_dates_the_rows_follow_one_and_a_gate_tries_both():
 def test_forecasts_are_never_taken_for_scores(series):
     wide = pd.DataFrame({"ds": SIDES[0].date, "sales": SIDES[0].y_true, "price": 3.5, **series})
     wide.assign(old=SIDES[0].y_pred, new=wide.sales + 30).to_csv("wide.csv", index=False)
-    with pytest.raises(InputError, match="--column y_true=NAME"):
+    with pytest.raises(InputError, match="--column y_true=sales"):
         comparator.compare("wide.csv#old", "wide.csv#new", metrics="mae")
     assert comparator.compare("wide.csv#old", "wide.csv#new", columns={"y_true": "sales"}).outcome == "worse"
 

@@ -59,7 +59,7 @@ def test_columns_that_cannot_be_told_are_named(command):
     reshape = named(key="id", a="y_true", b="y_pred")
     assert change(reshape, columns={"y_true": "a", "y_pred": "B", "id": "key"}) == pytest.approx(EXPECTED)
     assert "--column y_true=NAME" in command("compare", "a.csv", "b.csv").err
-    assert "--column y_pred=NAME" in command("compare", "a.csv", "b.csv", "--column", "y_true=a").err
+    assert comparator.compare("a.csv", "b.csv", columns={"y_true": "a"}).candidate.keys["y_pred"] == "b"
 
 
 def test_one_file_a_fold_with_ids_that_look_like_numbers(any_lab):
@@ -150,7 +150,7 @@ def test_labels_are_ordered_as_numbers_and_words_need_their_order():
 
     assert change(in_words, labels="none,low,mid,high") == pytest.approx(EXPECTED)
     assert change(in_words, metrics="accuracy") == pytest.approx(change(lambda side: side, metrics="accuracy"))
-    with pytest.raises(InputError, match="--labels low,mid,high"):
+    with pytest.raises(InputError, match="--labels LOWEST"):
         change(in_words, metrics="kappa")
 
 
@@ -204,7 +204,7 @@ def first_rows(column, value, count=3):
         (first_rows("y_pred", None), {}, "empty in 3 of 600 rows"),
         (first_rows("y_score", np.inf), {}, "infinite or not a number in 3"),
         (first_rows("y_score", "n.a."), {}, r"first in row 1 \('n.a.'\)"),
-        (CANDIDATE.assign(y_pred=CANDIDATE.y_score), {}, "--column y_score=NAME"),
+        (CANDIDATE.assign(y_pred=CANDIDATE.y_score), {}, "--column y_score=y_pred"),
         (CANDIDATE, {"metrics": "log_loss"}, "need probabilities"),
         (CANDIDATE, {"columns": {"group": "patinet"}}, "No side has 'patinet'"),
         (CANDIDATE.assign(y_pred=CANDIDATE.y_pred + 1), {}, "one counts from 0"),

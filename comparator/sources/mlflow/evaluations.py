@@ -12,7 +12,7 @@ from comparator.metrics.names import is_metric
 from comparator.options import Options
 from comparator.sources.mlflow.runs import Runs, logged_tables, name_of
 from comparator.sources.tables.example_roles import Declared
-from comparator.sources.tables.layouts import load_table
+from comparator.sources.tables.reading import load_table
 from comparator.sources.tables.table import Table
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from comparator.evidence.fold_scores import Fold, Label
 from comparator.metrics.names import SUMMARIES, words
 from comparator.sources.fold_names import label_of, role_of, split_name
 from comparator.sources.mlflow.parameters import is_split_seed, lookup, repeat_label
-from comparator.sources.mlflow.runs import Runs
+from comparator.sources.mlflow.runs import Runs, is_pruned
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -67,11 +67,6 @@ def parts_among(members: list[Run]) -> set[str]:
     places = zip(members, places_of(members), strict=True)
     folds = {run.info.run_id: place.fold for run, place in places if place.fold is not None}
     return set(folds if len(set(folds.values())) > 1 else seeds_of(members))
-
-
-def is_pruned(run: Run) -> bool:
-    """Optuna's callback leaves a pruned trial FINISHED, with a tag."""
-    return any(run.data.tags.get(tag, "").upper().endswith("PRUNED") for tag in ("state", "trial_state", "status"))
 
 
 def trials_of(parent: Run, runs: Runs) -> list[Run]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ from comparator.sources.mlflow.runs import Runs, why_unusable
 from comparator.sources.mlflow.serving import Served, serve
 from comparator.sources.mlflow.steps import single_numbers
 from comparator.sources.records import Recorded
+from comparator.sources.tables.choosing import by_data_set, rows_where
 from comparator.sources.tables.features import FeatureFile
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.roles import STANDARD_NAMES, guessed_role
@@ -110,11 +112,13 @@ class Holdout:
         run, name = model.run, model.side.name
         recorded = recorded_in(run) if run else Recorded()
         table, roles = self._table(model, recorded, options)
-        evidence = read_predictions(table, model.side, None, replace(options, columns=roles))
+        read = partial(read_predictions, side=model.side, pick=None, options=replace(options, columns=roles))
+        table = rows_where(table, options)
+        evidence = by_data_set(table, model.side, options, read)
         held = {role: table.columns[key] for role, key in evidence.side.keys.items() if key in table.columns}
         telling = ["id", "group", "time"] if self.id else ["group", "time"]
         identified = {role: held[role] for role in telling if role in held}
-        side = replace(model.side, layout=f"{model.side.source} scored on {self.file.name}")
+        side = replace(model.side, layout=f"{model.side.source} scored on {self.file.name}", where={**options.where})
         return replace(
             evidence,
             side=replace(in_run(side, run) if run else side, loss=recorded.loss),
@@ -138,6 +142,7 @@ class Holdout:
         like_weights = filter(None, [self._given("weight", options)])
         columns = {name: text[name] for name in self._like_ids() if name != self.id}
         columns |= {name: frame[name] for name in (*like_weights, *map(self._column, options.all_slices))}
+        columns |= {name: text[name] for name in map(self._column, options.choosing)}
         if "time" in options.columns:
             stated["time"] = None if options.turned_off("time") else self._column(options.columns["time"][0])
         dated = time_candidates(self.file.table)

@@ -45,6 +45,12 @@ def folds_in_keys(run: Run, runs: Runs) -> Layout:
     return layout
 
 
+def last_values(run: Run, runs: Runs) -> Layout:
+    """One score of each metric, which is enough for one of many data sets."""
+    cells = {key: [Cell(Fold(0), run, key, step)] for key, step in last_steps(run).items()}
+    return _layout("one score", cells, runs)
+
+
 def runs_as_folds(members: list[Run], kind: str, runs: Runs) -> Layout:
     if seeds := seeds_of(members):
         return _runs_as_seeds(members, seeds, kind, runs)

@@ -12,12 +12,13 @@ from comparator.errors import InputError
 from comparator.metrics.metric import Metric
 from comparator.metrics.names import TRAINING, built_in, words
 from comparator.options import Options
-from comparator.sources.fold_names import any_fold, role_of
+from comparator.sources.fold_names import any_fold, role_of, says_fold
 from comparator.sources.layout import Layout, keys_that_could_be, sought
+from comparator.sources.mlflow.autolog import metric_calls
 from comparator.sources.mlflow.evaluations import refuse_aggregates
-from comparator.sources.mlflow.latest import folds_in_keys, runs_as_folds
+from comparator.sources.mlflow.latest import folds_in_keys, last_values, runs_as_folds
 from comparator.sources.mlflow.runs import Runs, logged_tables, name_of
-from comparator.sources.mlflow.steps import plain_steps, recorded_steps, says_fold
+from comparator.sources.mlflow.steps import plain_steps, recorded_steps
 from comparator.sources.records import Recorded
 from comparator.sources.tables.search import RESULTS_FILE
 from comparator.text import listing
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _SCORE_WORDS = {"fold", "folds", "kfold", "cv", "scores"}
 _PREDICTION_WORDS = {"oof", "predictions", "preds"}
+_LOG_NOTHING = "Autologging records nothing of xgboost.cv or lightgbm.cv. "
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 
 
@@ -45,6 +47,10 @@ class _Looked:
     @cached_property
     def steps(self) -> Layout:
         return plain_steps(self.run, self.runs, self.options)
+
+    @cached_property
+    def calls(self) -> Layout:
+        return metric_calls(self.run, self.runs, self.options)
 
     @cached_property
     def children(self) -> Layout:
@@ -70,7 +76,11 @@ def _plain_steps(run: _Looked, metric: Metric) -> Layout | None:
     return run.steps
 
 
-_MOST_EXPLICIT_FIRST = (_fold_in_the_key, _steps_named_as_folds, _child_runs, _plain_steps)
+def _autologged_calls(run: _Looked, metric: Metric) -> Layout | None:
+    return run.calls if run.calls.candidates(metric, run.options) else None
+
+
+_MOST_EXPLICIT_FIRST = (_fold_in_the_key, _steps_named_as_folds, _child_runs, _plain_steps, _autologged_calls)
 
 
 def metric_layout(run: Run, recorded: Recorded, runs: Runs, options: Options) -> Layout | None:
@@ -89,9 +99,11 @@ def metric_layout(run: Run, recorded: Recorded, runs: Runs, options: Options) ->
             return None
     if table_paths(run, runs):
         return None
-    layouts = [layout for layout in (looked.steps, looked.keys, looked.children) if layout.keys]
-    others = () if options.metrics else (built_in(key) for layout in layouts for key in layout.keys)
-    return next(filter(None, map(holding, filter(None, others))), None) or next(iter(layouts), None)
+    layouts = [layout for layout in (looked.steps, looked.keys, looked.children, looked.calls) if layout.keys]
+    keys = () if options.metrics else (layout.scorers.get(key, key) for layout in layouts for key in layout.keys)
+    if layout := next(filter(None, map(holding, filter(None, map(built_in, keys)))), None):
+        return layout
+    return last_values(run, runs) if options.across and run.data.metrics else next(iter(layouts), None)
 
 
 def table_paths(run: Run, runs: Runs, *, scores_only: bool = False) -> list[str]:
@@ -119,6 +131,12 @@ def table_artifact(run: Run, runs: Runs, options: Options) -> str:
     raise InputError(
         f"{name_of(run)} has no per-fold {sought(options)[0].name}. It has: {listing(run.data.metrics, 30)}. "
         + ("Those are scores on the training rows. " if training_only else "")
+        + (_LOG_NOTHING if not run.data.metrics and not children else "")
+        + (
+            "Autologging keeps no folds of a halving search. "
+            if "Halving" in run.data.tags.get("estimator_name", "")
+            else ""
+        )
         + (f"Its children ({listing(map(name_of, children), 5)}) are not scored folds. " if children else "")
         + ("If they are trials, give one of them; comparator rank finds the best. " if len(children) > 1 else "")
         + "Log each fold's validation score with comparator.log_folds, or point to a table with "

@@ -64,6 +64,8 @@ def _read_from_its_run(model: Model, run: Run, side: Side, runs: Runs, options: 
     check_usable(run)
     logged = model.logged(runs)
     layout = _linked_scores(logged, run, options) if logged else None
+    if options.choosing:
+        raise InputError(f"{side.name} has only fold scores, so its rows cannot be chosen. Score it with --data.")
     if layout and layout.keys:
         evidence = with_run_facts(read_layout(layout, side, options), run, _of_the_splits(recorded), runs, options)
         own = {point.key for point in logged.metrics}

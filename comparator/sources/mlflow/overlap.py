@@ -13,7 +13,7 @@ from comparator.sources.mlflow.runs import Runs
 from comparator.sources.records import Recorded
 from comparator.sources.tables.dates import read_times
 from comparator.sources.tables.ids import as_text
-from comparator.sources.tables.layouts import load_table
+from comparator.sources.tables.reading import load_table
 from comparator.text import counted, listing
 
 if TYPE_CHECKING:

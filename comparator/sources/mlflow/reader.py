@@ -11,16 +11,17 @@ from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import read_layout, sought
 from comparator.sources.mlflow.evaluations import evaluation_table, has_evaluation_table
+from comparator.sources.mlflow.facts import runs_where
 from comparator.sources.mlflow.family import seeds_of, shared_parameters
-from comparator.sources.mlflow.latest import runs_as_folds
+from comparator.sources.mlflow.latest import last_values
 from comparator.sources.mlflow.layouts import metric_layout, refuse_single_value, table_artifact, table_paths
 from comparator.sources.mlflow.parameters import with_parameters
 from comparator.sources.mlflow.runs import Runs, check_usable, has_steps, name_of
 from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds, seeds_table
 from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
 from comparator.sources.records import Recorded
-from comparator.sources.tables.layouts import load_table, read_table
-from comparator.text import counted, listing
+from comparator.sources.tables.reading import load_table, read_table
+from comparator.text import counted
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -42,13 +43,35 @@ def in_run(side: Side, run: Run) -> Side:
 
 def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs: Runs, options: Options) -> Evidence:
     check_usable(run)
-    recorded = recorded_in(run)
+    recorded, asked = recorded_in(run), options.where
+    options = runs_where([run], options)[1]
+    of_the_run = {name: held for name, held in asked.items() if name not in options.where}
     if artifact or pick or is_search_run(run):
         evidence = _read_artifact(run, artifact or table_artifact(run, runs, options), side, pick, runs, options)
+    elif options.where or (options.across and not options.within_a_data_set):
+        evidence = _read_rows(run, recorded, replace(side, loss=recorded.loss), runs, options)
     else:
         evidence = _read_logged(run, recorded, replace(side, loss=recorded.loss), runs, options)
+    evidence = replace(evidence, side=replace(evidence.side, where=of_the_run | evidence.side.where))
     # What our helpers recorded describes the folds that they logged, and no other file in the run.
     return with_run_facts(evidence, run, Recorded() if artifact else recorded, runs, options)
+
+
+def _read_rows(run: Run, recorded: Recorded, side: Side, runs: Runs, options: Options) -> Evidence:
+    """Logged scores are of all the rows, so only a table can give those of some."""
+    if has_evaluation_table(run) and not recorded.predictions:
+        table = evaluation_table(run, runs, options)
+        return read_table(table, replace(side, layout=f"in {table.name}"), None, options, {})
+    if recorded.predictions or table_paths(run, runs):
+        return _read_artifact(
+            run, recorded.predictions or table_artifact(run, runs, options), side, None, runs, options
+        )
+    if of_seeds := read_seeds(runs.children(run), side, runs, options):
+        return of_seeds
+    raise InputError(
+        f"{name_of(run)} has no table with a column '{options.choosing[0]}', nor runs with such a parameter or tag. "
+        "Log its predictions with that column in slices=, or give its runs as a search: source."
+    )
 
 
 def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: Options) -> Evidence:
@@ -56,13 +79,16 @@ def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: 
     is_evaluation = has_evaluation_table(run) and not (own or recorded.keys)
     stepped = has_steps(run)
     holds_its_own = own or recorded.keys or is_evaluation or stepped
-    if not holds_its_own and (of_seeds := _read_seeds(runs.children(run), side, runs, options)):
+    if not holds_its_own and (of_seeds := read_seeds(runs.children(run), side, runs, options)):
         return of_seeds
     layout = None if is_evaluation and not stepped else metric_layout(run, recorded, runs, options)
     try:
         scores = read_layout(layout, side, options) if layout else None
     except MaybeEpochs:
-        if not (own or is_evaluation or table_paths(run, runs, scores_only=True)):
+        has_a_table = own or is_evaluation or table_paths(run, runs, scores_only=True)
+        if options.across and not has_a_table:
+            return read_layout(last_values(run, runs), side, options)
+        if not has_a_table:
             raise
         scores = None
     if is_evaluation and not (scores and scores.logged):
@@ -74,12 +100,12 @@ def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: 
         rows = _read_artifact(run, own, side, None, runs, options)
         both = replace(scores.side, layout=f"{scores.side.layout}, and {rows.side.layout}")
         return replace(scores, side=both, predictions=rows.predictions, columns=rows.columns)
-    if not (scores.logged_as(sought(options)[0]) or (recorded.keys and not options.metrics)):
+    if not (scores.logged_as(sought(options)[0]) or options.across or (recorded.keys and not options.metrics)):
         refuse_single_value(run, runs, options)
     return scores
 
 
-def _read_seeds(members: list[Run], side: Side, runs: Runs, options: Options) -> Evidence | None:
+def read_seeds(members: list[Run], side: Side, runs: Runs, options: Options) -> Evidence | None:
     """None unless they are seeds, each with its own predictions or per-example scores."""
     seeds = seeds_of(members)
     done = finished_seeds(members, seeds)
@@ -101,28 +127,12 @@ def _read_artifact(run: Run, path: str, side: Side, pick: str | None, runs: Runs
     return read_table(table, replace(side, layout=f"in {path}"), pick, options, run.data.params)
 
 
-def read_siblings(condition: str, side: Side, runs: Runs, options: Options) -> Evidence:
-    members = runs.search(condition)
-    side = replace(side, experiment_id=members[0].info.experiment_id) if members else side
-    if of_seeds := _read_seeds(members, side, runs, options):
-        return of_seeds
-    layout = runs_as_folds(members, "sibling", runs)
-    if not layout.keys:
-        raise InputError(
-            f'The filter "{condition}" finds no finished runs that each hold a fold or a seed (it matches: '
-            f"{listing(map(name_of, members))}). Check it in the UI; each run needs a fold or seed tag or "
-            "parameter, and seeds the same other parameters."
-        )
-    evidence = read_layout(layout, side, options)
-    return with_parameters(evidence, options.design)
-
-
 def with_run_facts(evidence: Evidence, run: Run, recorded: Recorded, runs: Runs, options: Options) -> Evidence:
     digests = sorted({each.dataset.digest for each in run.inputs.dataset_inputs}) if run.inputs else []
     evidence = replace(
         evidence,
         numbers=single_numbers(run, runs, options),
-        chosen=recorded.chosen,
+        chosen=recorded.chosen or evidence.chosen,
         tracked=recorded.tracked,
         scorers=recorded.scorers,
         weighting=recorded.weighting,
@@ -137,4 +147,6 @@ def with_run_facts(evidence: Evidence, run: Run, recorded: Recorded, runs: Runs,
 
 
 def is_search_run(run: Run) -> bool:
-    return "SearchCV" in run.data.tags.get("estimator_name", "") and names.METRICS_TAG not in run.data.tags
+    """Autologging keeps no table of a halving search, so that run is read as any other."""
+    estimator = run.data.tags.get("estimator_name", "")
+    return "SearchCV" in estimator and "Halving" not in estimator and names.METRICS_TAG not in run.data.tags

@@ -63,6 +63,11 @@ class Unusable(NamedTuple):
     remedy: str
 
 
+def is_pruned(run: Run) -> bool:
+    """Optuna's callback leaves a pruned trial FINISHED, with a tag."""
+    return any(run.data.tags.get(tag, "").upper().endswith("PRUNED") for tag in ("state", "trial_state", "status"))
+
+
 def why_unusable(run: Run) -> Unusable | None:
     if run.info.lifecycle_stage != "active":
         return Unusable("is deleted", "Restore it, or choose another run.")
@@ -70,6 +75,8 @@ def why_unusable(run: Run) -> Unusable | None:
         return Unusable(f"is unfinished ({run.info.status})", "Wait for it to end, or choose another.")
     if run.info.status != "FINISHED":
         return Unusable(f"has status {run.info.status}", "Train it again, or choose another run.")
+    if is_pruned(run):
+        return Unusable("was pruned, so its scores are incomplete", "Choose a trial that ran to its end.")
     if names.RESULT_TAG in run.data.tags:
         return Unusable("is a verdict, not a training run", "Draw it with comparator show.")
     return None

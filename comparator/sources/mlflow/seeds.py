@@ -14,7 +14,7 @@ from comparator.options import Options
 from comparator.progress import progress
 from comparator.sources.mlflow.evaluations import evaluation_table, has_evaluation_table
 from comparator.sources.mlflow.runs import Runs, name_of
-from comparator.sources.tables.layouts import load_table
+from comparator.sources.tables.reading import load_table
 from comparator.sources.tables.table import Table
 from comparator.text import listing, numbers_first
 

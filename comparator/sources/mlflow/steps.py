@@ -10,7 +10,7 @@ from comparator.evidence.claims import MOST_GUESSED
 from comparator.evidence.fold_scores import Fold
 from comparator.metrics.names import TRAINING, VALIDATION, stem, words
 from comparator.options import Options
-from comparator.sources.fold_names import role_of, squash
+from comparator.sources.fold_names import role_of, says_fold, squash
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.mlflow.parameters import lookup, score_count
 from comparator.sources.mlflow.runs import Point, Runs, last_steps, name_of
@@ -67,10 +67,6 @@ def single_numbers(run: Run, runs: Runs, options: Options) -> dict[str, float]:
         if key and len(runs.history(run, key)) == 1:
             numbers[metric.name] = run.data.metrics[key]
     return numbers
-
-
-def says_fold(key: str) -> bool:
-    return bool({"fold", "folds", "kfold", "cv"} & set(words(key))) and "epoch" not in words(key)
 
 
 def _as_folds(points: list[Point]) -> Scores:

@@ -37,10 +37,9 @@ def labels(series: "pd.Series[Any]", subject: str) -> Column:
     """Numbers where every cell is one, in the smallest type that holds them; otherwise words."""
     if series.dtype.kind in "iufb":
         return _compact(numbers(series, subject))
-    try:
-        codes, distinct = pd.factorize(series)
-    except (TypeError, NotImplementedError):
-        raise InputError(f"{subject} holds lists. Give one value a cell, and probabilities as proba_<label>.") from None
+    if isinstance(series.iloc[0], tuple | list | dict | np.ndarray):
+        raise InputError(f"{subject} holds lists. Give one value a cell, and probabilities as proba_<label>.")
+    codes, distinct = pd.factorize(series)
     if len(distinct) > MAX_CLASSES and not isinstance(class_of(distinct[0]), str):
         try:
             return _compact(numbers(series, subject))

@@ -9,8 +9,9 @@ from typing import Any
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.metrics.names import built_in, is_metric, words
 from comparator.options import Options
-from comparator.sources.fold_names import split_name, squash
+from comparator.sources.fold_names import says_fold, split_name, squash
 from comparator.sources.tables.roles import guessed_role, holds_predictions
+from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table
 
 DECLARED = "examples"  # the key of a table's metadata under which its source says what it holds
@@ -45,7 +46,14 @@ class Declared:
 def holds_examples(table: Table, options: Options) -> bool:
     if DECLARED in table.metadata:
         return True
-    if table.metadata or table.fold_column(options) or any(split_name(n)[0].fold is not None for n in table.columns):
+    if (
+        table.metadata
+        or table.known.maker
+        or table.fold_column(options)
+        or any(split_name(n)[0].fold is not None for n in table.columns)
+    ):
+        return False
+    if any(says_fold(name) and holds_lists(column) for name, column in table.columns.items()):
         return False
     if any(table.given(role, options) for role in ("y_true", "y_pred", "y_score", "proba")):
         return False
@@ -87,7 +95,12 @@ def id_columns(table: Table, options: Options) -> list[str]:
     if standard := table.spelt("id"):
         return [] if options.turned_off("id") else [standard]
     group = table.given("group", options)
-    parts = {name: set(words(name)) for name in table.columns if name != group and not options.turned_off("id")}
+    parts = {
+        name: set(words(name))
+        for name in table.columns
+        if name not in (group, table.model_column(options), table.spelt(options.across or ""))
+        and not options.turned_off("id")
+    }
     named = [name for name, own in parts.items() if own & _ID_WORDS and not own & _OF_THE_RUN]
     shared = [name for name in named if not parts[name] & _OF_THE_ANSWER]
     texts = [name for name in parts if squash(name).removesuffix("s") in _EXAMPLES | {"filename", "file", "image"}]

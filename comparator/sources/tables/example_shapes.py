@@ -6,11 +6,15 @@ import numpy as np
 import pandas as pd
 
 from comparator.errors import InputError, LacksEvidence
-from comparator.metrics.names import words
+from comparator.evidence.guesses import Reading
 from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.tables.example_roles import counts_answers, names_something
+from comparator.sources.tables.likeness import fitting
+from comparator.sources.tables.mixtures import mixture
+from comparator.sources.tables.model_names import columns_of
 from comparator.sources.tables.score_values import as_scores, holds_lists
+from comparator.sources.tables.scores import measure_test, models_in
 from comparator.sources.tables.table import Table
 from comparator.sources.tables.time_columns import dated_columns
 from comparator.sources.tables.timing import as_labels
@@ -22,20 +26,30 @@ _HIGHEST_RATING = 10
 
 def columns_of_model(table: Table, pick: str, options: Options) -> Table:
     """Where each model has its own columns, as `old` or `old_correct`."""
-    own = {
-        "_".join(word for word in words(name) if word not in words(pick)) or "score": name
-        for name in table.columns
-        if set(words(pick)) <= set(words(name))
-    }
-    if name := table.spelt(pick):  # large numbers could be predictions, so nothing says that higher is better
-        values = as_scores(table.columns[name])
-        own = {"value" if values is not None and (np.abs(values) > _HIGHEST_RATING).any() else "score": name}
+    own = columns_of(pick, table.columns, measure_test(options))
     if not own:
-        raise InputError(f"{table.name} has no column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
-    roles = [table.given("id", options), table.given("group", options), *map(table.spelt, options.all_slices)]
+        scored = (name for name, column in table.columns.items() if as_scores(column) is not None)
+        raise table.several_models(pick, models_in((n for n in scored if not names_something(n)), options, True))
+    if name := own.pop("", None):  # large numbers could be predictions, so nothing says that higher is better
+        values = as_scores(table.columns[name])
+        if values is None:
+            raise InputError(
+                f"{name} in {table.name} holds neither scores nor labels like a truth's. If it holds answers, name the "
+                f"right ones, as {Reading('column', f'y_true={_likeliest_truth(table, name)}')}; or score each example."
+            )
+        own["value" if (np.abs(values) > _HIGHEST_RATING).any() else "score"] = name
+    roles = [
+        table.given("id", options),
+        table.given("group", options),
+        *map(table.spelt, (*options.all_slices, *options.choosing)),
+    ]
     roles += [table.find("seed", options), table.given("weight", options), table.spelt("sample_weight")]
     kept = {n: n for n, c in table.columns.items() if n in roles or names_something(n) or as_scores(c) is None}
     return replace(table, columns={new: table.columns[old] for new, old in (kept | own).items()})
+
+
+def _likeliest_truth(table: Table, predicted: str) -> str:
+    return next(iter(fitting(table, table.columns, predicted)), "NAME")
 
 
 def with_time(table: Table, name: str, options: Options) -> tuple[Table, str | None]:
@@ -83,7 +97,6 @@ def check_answers_are_alike(table: Table, name: str, others: list[str], most: in
             cells = values.groupby([table.columns[name].to_numpy(), values.to_numpy()]).size()
             if cells.value_counts().max() >= 0.9 * table.columns[name].nunique() * values.nunique():
                 raise LacksEvidence(
-                    f"{table.name} has a row for each {column} of each example ({listing(values.unique(), 5)}). "
-                    f"Keep one {column}, pick one with --column model={column} and #VALUE or, if they are repeated "
-                    f"answers, state --column repeat={column}."
+                    f"{mixture(table, [column], 'example', options)} If they are repeated answers, state "
+                    f"{Reading('column', f'repeat={column}')}."
                 )

@@ -35,7 +35,8 @@ from comparator.sources.tables.example_shapes import (
 from comparator.sources.tables.ids import read_ids
 from comparator.sources.tables.predictions import held_out, numbered, slice_column
 from comparator.sources.tables.score_values import as_scores
-from comparator.sources.tables.table import Table
+from comparator.sources.tables.scores import models_in
+from comparator.sources.tables.table import Table, is_row_number
 from comparator.text import counted, listing
 
 _FEWEST_GROUPS = 5
@@ -45,8 +46,10 @@ _COULD_BE_FOLDS = 30
 def read_examples(table: Table, side: Side, pick: str | None, options: Options) -> Evidence:
     check_format(table.metadata.get("format", 1), table.name)
     declared = Declared.of(table)
-    if pick is not None and table.find("model", options) is None:
+    if pick is not None and table.model_column(options) is None:
         table = columns_of_model(table, pick, options)
+    elif len(models := models_of_examples(table, options, False)) > 1 and not options.metrics:
+        raise table.several_models(None, models)
     table = table.pick(pick, options)
     name, *other_ids = id_columns(table, options) or [_no_ids(table)]
     table = table if declared else a_column_a_score(without_totals(held_out(table, options), name), name, options)
@@ -59,8 +62,19 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     weight = None if options.turned_off("weight") else table.given("weight", options) or table.spelt("sample_weight")
     content = table.spelt("content") if declared else None
     slices = {each: own for each in options.all_slices if (own := table.spelt(each))}
-    model, repeat = table.find("model", options), table.given("repeat", options)
-    taken = {name, time, seed, group, weight, content, model, repeat, *slices.values()}
+    model, repeat = table.model_column(options), table.given("repeat", options)
+    taken = {
+        name,
+        time,
+        seed,
+        group,
+        weight,
+        content,
+        model,
+        repeat,
+        *slices.values(),
+        *map(table.spelt, options.choosing),
+    }
 
     found = _scores(table, declared, taken)
     directions = {**declared.scores, **declared.extras} if declared else {n: usual_direction(n) for n in found}
@@ -116,6 +130,14 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     )
 
 
+def models_of_examples(table: Table, options: Options, alone: bool) -> list[str]:
+    if table.metadata or (table.find("metric", options) and table.find("value", options)):
+        return []
+    roles = {table.find("seed", options), table.spelt("sample_weight"), *id_columns(table, options)}
+    roles |= {table.spelt(name) for held in (*options.columns.values(), options.choosing) for name in held}
+    return models_in((name for name in _scores(table, None, roles) if not could_group(name)), options, alone)
+
+
 def _no_ids(table: Table) -> str:
     raise InputError(f"{table.name} has no ID column, and examples pair by ID. Name it with --column id=NAME.")
 
@@ -124,7 +146,7 @@ def _seeds(table: Table, seed: str | None, place: Array) -> Array:
     """Only seeds that each answer most examples are trainings. One for each request just marks a repeated answer."""
     if seed is None or table.columns[seed].nunique() * (int(place.max()) + 1) > 2 * len(place):
         return np.zeros_like(place)
-    return numbered(table.columns[seed], f"{seed} in {table.name}", "seed")
+    return numbered(table.columns[seed], f"{seed} in {table.name}")
 
 
 def _group(
@@ -152,7 +174,11 @@ def _scores(table: Table, declared: Declared | None, taken: set[str | None]) -> 
     if declared:
         names = [*declared.scores, *declared.extras]
     else:
-        names = [n for n in table.columns if n not in taken and not names_something(n) and not counts_answers(n)]
+        names = [
+            n
+            for n in table.columns
+            if n not in taken and not (names_something(n) or counts_answers(n) or is_row_number(n))
+        ]
     return {name: values for name in names if (values := as_scores(table.columns[name])) is not None}
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from comparator.errors import InputError
-from comparator.sources.tables.files import read_file_or_folder
+from comparator.sources.tables.folders import read_file_or_folder
 from comparator.sources.tables.table import Table
 
 _PARQUET = (".parquet", ".pq")

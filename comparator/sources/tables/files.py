@@ -15,10 +15,12 @@ from bs4 import UnicodeDammit
 from comparator import names
 from comparator.errors import InputError
 from comparator.metrics.directions import usual_direction
-from comparator.metrics.names import TRAINING, is_metric, words
+from comparator.metrics.names import is_metric
 from comparator.sources.fold_names import split_name, squash
+from comparator.sources.study_names import names_data_sets
 from comparator.sources.tables import grids
-from comparator.sources.tables.harnesses import SAMPLES_FILE, harness_table, lm_eval_table
+from comparator.sources.tables.harnesses import harness_table, lm_eval_table
+from comparator.sources.tables.json_shapes import json_table
 from comparator.sources.tables.roles import is_prediction_column
 from comparator.sources.tables.table import Table, is_known
 from comparator.text import listing
@@ -31,8 +33,8 @@ MAX_OTHER_BYTES = 2e9
 MAX_ROWS = 50_000_000
 
 
-def read_file_or_folder(path: Path, name: str, named: Iterable[str] = (), *, as_typed: bool = False) -> Table:
-    """`named` are columns that the user mentioned. `as_typed` keeps the spaces and commas within cells."""
+def header_test(named: Iterable[str]) -> Callable[[str], bool]:
+    """Whether a cell is the name of a column. `named` are those that the user mentioned."""
     mentioned = set(map(squash, named))
 
     def known(cell: str) -> bool:
@@ -41,41 +43,15 @@ def read_file_or_folder(path: Path, name: str, named: Iterable[str] = (), *, as_
             or is_known(cell)
             or is_prediction_column(cell)
             or is_metric(cell)
+            or names_data_sets(cell)
             or usual_direction(cell) is not None
             or split_name(cell)[0].fold is not None
         )
 
-    return _read_folder(path, name, known) if path.is_dir() else _read_file(path, name, known, as_typed)
+    return known
 
 
-def _read_folder(path: Path, name: str, known: Callable[[str], bool]) -> Table:
-    files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.name[0] not in ".~")
-    if tasks := [(found[1], file) for file in files if (found := SAMPLES_FILE.fullmatch(file.name))]:
-        return _read_samples(tasks, name)
-    folds = [file for file in files if split_name(file.stem)[0].fold is not None]
-    folds = [file for file in folds if not TRAINING.intersection(words(file.stem))] or folds
-    if len({split_name(file.stem)[0] for file in folds}) < len(folds):
-        raise InputError(
-            f"The folder {name} has several files for one fold: {listing(f.name for f in folds)}. Keep one."
-        )
-    if not folds:
-        raise InputError(f"The folder {name} has no per-fold files. Name them as fold_0.csv, or give one file.")
-    frames = []
-    dropped = [
-        f"{file.name} is not a held-out fold, by its name, and is left out." for file in files if file not in folds
-    ]
-    for file in folds:
-        table = _read_file(file, f"{name}/{file.name}", known)
-        place = {role: label for role, label in split_name(file.stem)[0]._asdict().items() if label is not None}
-        own = set(map(squash, table.columns))
-        frames.append(pd.DataFrame(table.columns).assign(**{k: v for k, v in place.items() if k not in own}))
-        dropped += table.dropped
-        if set(frames[-1]) != set(frames[0]):
-            raise InputError(f"{folds[0].name} and {file.name} in {name} have different columns. Save them alike.")
-    return replace(Table.of(pd.concat(frames, ignore_index=True), name), dropped=tuple(dict.fromkeys(dropped)))
-
-
-def _read_samples(tasks: list[tuple[str, Path]], name: str) -> Table:
+def read_samples(tasks: list[tuple[str, Path]], name: str) -> Table:
     """lm-evaluation-harness writes a file for each task."""
     if len(dict(tasks)) < len(tasks):
         raise InputError(f"The folder {name} has several runs of one task. Keep one samples file for each.")
@@ -91,7 +67,7 @@ def _json_lines(text: str) -> list[Any]:
     return [json.loads(line) for line in text.split("\n") if line.strip()]
 
 
-def _read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: bool = False) -> Table:
+def read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: bool = False) -> Table:
     suffix = path.suffix.lower()
     if suffix == ".eval":
         raise InputError(f"{name} is in Inspect's own format. Run: inspect log convert FILE --to json --output-dir DIR")
@@ -119,22 +95,7 @@ def _text(path: Path) -> str:
 
 def _json(text: str, name: str, suffix: str) -> Table:
     data = json.loads(text) if suffix == ".json" else _json_lines(text)
-    if table := harness_table(data, name):
-        return table
-    if isinstance(data, dict) and {"columns", "data"} <= data.keys():  # as mlflow.log_table writes
-        return Table.of(pd.DataFrame(data["data"], columns=data["columns"]), name)
-    if isinstance(data, dict):
-        nested = [
-            key for key, value in data.items() if value and isinstance(value, list) and isinstance(value[0], dict)
-        ]
-        if len(nested) == 1:
-            others = tuple(f"'{key}' is outside the table and is left out." for key in data if key != nested[0])
-            return replace(Table.of(pd.DataFrame(data[nested[0]]), name), dropped=others)
-        if all(isinstance(value, dict) for value in data.values()) and any(split_name(k)[0].fold for k in data):
-            return Table.of(pd.DataFrame.from_dict(data, orient="index").rename_axis("fold"), name)
-        if not any(isinstance(value, list | dict) for value in data.values()):
-            data = [data]
-    return Table.of(pd.DataFrame(data), name)
+    return harness_table(data, name) or json_table(data, name)
 
 
 def _without_copying(kind: Any) -> pd.ArrowDtype | None:

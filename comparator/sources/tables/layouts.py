@@ -1,37 +1,34 @@
 """Evidence from a table of any kind."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from comparator.evidence.design import Claim, Design
+from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import read_layout
+from comparator.sources.tables import wide
+from comparator.sources.tables.choosing import by_data_set, rows_where
 from comparator.sources.tables.example_roles import holds_examples
+from comparator.sources.tables.examples import models_of_examples, read_examples
+from comparator.sources.tables.libraries import recognised
+from comparator.sources.tables.mixtures import data_set_column
+from comparator.sources.tables.predictions import read_predictions
+from comparator.sources.tables.reading import Parameters, Part
 from comparator.sources.tables.roles import holds_predictions
-from comparator.sources.tables.scores import by_window, score_layout, without_summaries
+from comparator.sources.tables.score_folds import by_window, names_its_folds, without_summaries
+from comparator.sources.tables.score_values import hashable
+from comparator.sources.tables.scores import models_of_scores, score_layout
 from comparator.sources.tables.search import Search, is_search
 from comparator.sources.tables.table import Table
-from comparator.sources.tables.wide import has_truth, holds_forecasts, model_columns, names_a_column
-
-Parameters = Mapping[str, str]  # of the run that holds the table, if one does
-
-
-@dataclass(frozen=True)
-class Part:
-    """One of several models in a table."""
-
-    pick: str
-    name: str
-    table: Table
 
 
 @dataclass(frozen=True)
 class TableLayout:
     fits: Callable[[Table, str | None, Options], bool]
     read: Callable[[Table, Side, str | None, Options, Parameters], Evidence]
-    parts: Callable[[Table, Options], list[Part]]
+    models: Callable[[Table, Options, bool], list[str]]  # those that have columns of their own
 
 
 def _read_search(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
@@ -40,14 +37,10 @@ def _read_search(table: Table, side: Side, pick: str | None, options: Options, p
 
 
 def _read_predictions(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
-    from comparator.sources.tables.predictions import read_predictions  # imports pandas
-
     return read_predictions(table, side, pick, options)
 
 
 def _read_examples(table: Table, side: Side, pick: str | None, options: Options, _: Parameters) -> Evidence:
-    from comparator.sources.tables.examples import read_examples  # imports pandas
-
     return read_examples(table, side, pick, options)
 
 
@@ -60,30 +53,17 @@ def _read_scores(table: Table, side: Side, pick: str | None, options: Options, _
     return replace(evidence, design=Claim(Design("time"), "rows" if by_date else "layout"))
 
 
-def _candidates(table: Table, _: Options) -> list[Part]:
-    return [Part(row, f"#{row} {settings}", table) for row, settings in Search(table, {}).candidates().items()]
+def _predictors(table: Table, options: Options, alone: bool) -> list[str]:
+    return list(wide.predictors(table, options, alone))
 
 
-def _models(table: Table, options: Options) -> list[Part]:
-    return [Part(model, model, rows) for model, rows in table.by_model(options).items()]
-
-
-def _columns(table: Table, options: Options) -> list[Part]:
-    return [Part(name, name, table) for name in model_columns(table, options)]
-
-
-def _holds_predictions(table: Table, pick: str | None, options: Options) -> bool:
-    return holds_predictions(table, options) or (names_a_column(table, pick, options) and has_truth(table, options))
-
-
+_SCORES = TableLayout(lambda *_: True, _read_scores, models_of_scores)
 _LAYOUTS = (
-    TableLayout(lambda table, *_: is_search(table), _read_search, _candidates),
-    TableLayout(holds_forecasts, _read_predictions, _columns),
-    TableLayout(lambda table, _, options: holds_examples(table, options), _read_examples, _models),
-    TableLayout(_holds_predictions, _read_predictions, _models),
-    TableLayout(
-        lambda *_: True, _read_scores, lambda table, options: _models(without_summaries(table, options), options)
-    ),
+    TableLayout(lambda table, *_: is_search(table), _read_search, lambda *_: []),
+    TableLayout(wide.holds_predictors, _read_predictions, _predictors),
+    TableLayout(lambda table, _, options: holds_examples(table, options), _read_examples, models_of_examples),
+    TableLayout(lambda table, _, options: holds_predictions(table, options), _read_predictions, _predictors),
+    _SCORES,
 )
 
 
@@ -91,19 +71,58 @@ def _layout_of(table: Table, pick: str | None, options: Options) -> TableLayout:
     return next(layout for layout in _LAYOUTS if layout.fits(table, pick, options))
 
 
-def load_table(path: Path, name: str, options: Options) -> Table:
-    from comparator.sources.tables.files import read_file_or_folder  # imports pandas, which most runs do not need
-
-    columns = [column for given in options.columns.values() for column in given]
-    return read_file_or_folder(path, name, [*columns, *(metric.name for metric in (*options.metrics, *options.ruled))])
+def _prepared(table: Table, options: Options) -> Table:
+    table = replace(table, columns={name: hashable(column) for name, column in table.columns.items()})
+    return rows_where(recognised(table, options), options)
 
 
-def parts_of(table: Table, options: Options) -> list[Part]:
-    return _layout_of(table, None, options).parts(table, options)
+def parts_of(table: Table, options: Options, alone: bool) -> list[Part]:
+    table = _prepared(table, options)
+    if is_search(table):
+        return [Part(row, f"#{row} {settings}", table) for row, settings in Search(table, {}).candidates().items()]
+    layout = _layout_of(table, None, options)
+    by_model = (without_summaries(table, options) if layout is _SCORES else table).by_model(options)
+    if len(by_model) > 1:
+        return [Part(model, model, rows) for model, rows in by_model.items()]
+    return [Part(model, model, table) for model in layout.models(table, options, alone)]
 
 
 def read_table(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
-    evidence = _layout_of(table, pick, options).read(table, side, pick, options, parameters)
-    where = [evidence.side.layout] if is_search(table) else [evidence.side.layout, side.layout, pick and f"({pick})"]
-    side = replace(evidence.side, layout=" ".join(filter(None, where)))
-    return replace(evidence, side=side, columns=tuple(table.columns))
+    columns = tuple(table.columns)
+    if holds_predictions(table, options):  # it may hold just the chosen rows, which joining the sides will show
+        options = replace(options, where={k: held for k, held in options.where.items() if table.slice_column(k)})
+    table = _prepared(table, options).with_model(pick, options)
+    layout = _layout_of(table, pick, options)
+    guesses = list(table.known.guesses)
+    if layout is _SCORES and (column := _only_data_sets(table, options)):
+        reason = f"{table.name} has no folds, so each {column} is taken for a data set."
+        options = replace(options, across=column)
+        guesses.append(Guess("data sets", reason, Reading("across", column)))
+    if options.across and table.model_column(options) and not is_search(table):
+        table = table.pick(pick, options)
+
+    def read(rows: Table) -> Evidence:
+        evidence = layout.read(rows, side, pick, options, parameters)
+        known = Claim(table.known.design, "layout") if table.known.design and not options.design else None
+        return replace(evidence, design=evidence.design or known)
+
+    evidence = by_data_set(table, side, options, read)
+    made_by = table.known.maker and f"from {table.known.maker}"
+    place = [] if is_search(table) else [made_by, side.layout, pick and f"({pick})"]
+    side = replace(
+        evidence.side, layout=" ".join(filter(None, [evidence.side.layout, *place])), where={**options.where}
+    )
+    return replace(evidence, side=side, columns=columns, guesses=(*evidence.guesses, *guesses))
+
+
+def _only_data_sets(table: Table, options: Options) -> str | None:
+    """Where the scores have no folds, data sets are all that a verdict could rest on."""
+    if (
+        options.across
+        or options.design
+        or options.all_slices
+        or names_its_folds(table, options)
+        or by_window(table, options)
+    ):
+        return None
+    return data_set_column(table, options)

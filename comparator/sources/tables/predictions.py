@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comparator import names
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.design import Claim, Design
 from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import MAX_FOLDS, from_zero
-from comparator.evidence.predictions import Predictions, in_order
+from comparator.evidence.guesses import Reading
+from comparator.evidence.predictions import DuplicateIds, Predictions, in_order
 from comparator.evidence.scale import Column, Scale
 from comparator.evidence.side import Evidence, Side
 from comparator.metrics.names import TRAINING, words
@@ -22,27 +22,33 @@ from comparator.sources.fold_names import label_of, squash
 from comparator.sources.records import check_format, task_claim
 from comparator.sources.tables import columns
 from comparator.sources.tables.ids import as_text, read_ids
-from comparator.sources.tables.role_guesses import guesses_about, pass_over_few_groups
+from comparator.sources.tables.recurring import check_rows_are_distinct, why_ids_recur
+from comparator.sources.tables.role_guesses import fill_gaps, guesses_about, pass_over_few_groups
 from comparator.sources.tables.role_values import settle
-from comparator.sources.tables.roles import find_roles
-from comparator.sources.tables.table import Table
+from comparator.sources.tables.roles import Roles, find_roles
+from comparator.sources.tables.table import Table, is_row_number
 from comparator.sources.tables.timing import Timing
+from comparator.sources.tables.wide import with_one_model
 from comparator.text import counted, listing, numbers_first
 
+_MOST_TRIED = 50
 _LIKE_WEIGHTS = ("weight", "weights", "sampleweights", "rowweight", "caseweight")
 
 
 def read_predictions(table: Table, side: Side, pick: str | None, options: Options) -> Evidence:
     check_format(table.metadata.get("format", 1), table.name)
-    slices = {name: table.spelt(names.SLICE_PREFIX + name) or table.spelt(name) for name in options.all_slices}
+    slices = {name: table.slice_column(name) for name in options.all_slices}
     # A slice has no other role.
     options = replace(
         options, policy=Policy(), slices=(*filter(None, slices.values()), *table.metadata.get("slices", ()))
     )
-    table, options = _chosen_rows(table, pick, options)
+    if not options.design and table.known.design and not table.known.design.is_grid:
+        options = replace(options, design=table.known.design)
+    table, options = with_one_model(held_out(table.pick(pick, options), options), pick, options)
     timing = Timing.of(table, options)
     roles = find_roles(table, replace(options, slices=(*options.slices, *timing.columns)))
-    used = roles.named
+    used, findings = roles.named, fill_gaps(table, roles)
+    _take_a_shuffled_index_as_id(table, roles, options)
 
     def subject(role: str) -> str:
         return f"{used[role]} in {table.name}"
@@ -58,7 +64,8 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         roles.guessed.add("id")
     cells = {role: table.columns[name] for role, name in used.items()}
     fold, repeat = (
-        numbered(cells[role], subject(role), role) if role in cells else None for role in ("fold", "repeat")
+        numbered(cells[role], subject(role), role == "fold" and not options.choosing) if role in cells else None
+        for role in ("fold", "repeat")
     )
     labels = table.metadata.get("labels") or columns.stated_order(cells["y_true"])
     read = Predictions(
@@ -81,12 +88,19 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         thresholds=options.thresholds.get("both"),
     )
     if "seed" in cells and cells["seed"].nunique() > 1:
-        read = _with_seeds(read, numbered(cells["seed"], subject("seed"), "seed"))
-    read = in_order(timing.applied(read, table), side.name, options.design)
+        read = _with_seeds(read, numbered(cells["seed"], subject("seed")))
+    read = timing.applied(read, table)
     used |= {role: name for role, name in (("time", timing.time), ("cutoff", timing.cutoff)) if name}
     keys = used | {f"proba_{label}": name for label, name in roles.chances.items()}
     unused = [name for name in table.columns if name not in (*keys.values(), *slices.values(), *timing.series)]
-    findings = [finding("passed-over", f"{side.name}: {note}") for note in dropped]
+    findings += [finding("passed-over", f"{side.name}: {note}") for note in dropped]
+    findings += check_rows_are_distinct(table, read, used, unused, options)
+    spare = None if read.ids else next((name for name in unused[:_MOST_TRIED] if _could_be_ids(table, name)), None)
+    read = replace(read, columns=used | ({"spare id": spare} if spare else {}))
+    try:
+        read = in_order(read, side.name, options.design)
+    except DuplicateIds as error:
+        raise why_ids_recur(error, table, read, used, unused, options) from None
     if "weight" not in used and "weight" not in options.columns:
         weights = (name for name in unused if squash(name) in _LIKE_WEIGHTS)
         findings += [finding("weights-unused", f"{side.name}: the column {name} is not used.") for name in weights]
@@ -101,35 +115,45 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
     )
 
 
-def _chosen_rows(table: Table, pick: str | None, options: Options) -> tuple[Table, Options]:
-    """One model's rows or column, and none that it trained on."""
-    if pick is not None and table.find("model", options) is None:
-        exact = table.spelt(pick)
-        own = [exact] if exact else [name for name in table.columns if set(words(pick)) <= set(words(name))]
-        if len(own) != 1:
-            raise InputError(f"{table.name} has no one column for '{pick}'. Pick from: {listing(table.columns, 30)}.")
-        whole = not columns.labels(table.columns[own[0]], own[0]).is_continuous
-        given = {role: held for role, held in options.columns.items() if role not in ("y_pred", "y_score")}
-        options = replace(options, columns=given | {"y_pred" if whole else "y_score": (own[0],)})
-    return held_out(table.pick(pick, options), options), options
-
-
 def held_out(table: Table, options: Options) -> Table:
     name = table.spelt("is_train") or table.split_column(options)
-    if name is None or name == table.fold_column(options) or name in map(table.spelt, options.all_slices):
+    chosen = map(table.spelt, (*options.all_slices, *options.choosing))
+    if name is None or name == table.fold_column(options) or name in chosen:
         return table
     codes, parts = table.columns[name].factorize()
     marks = {"true", "1", "yes"} if name == table.spelt("is_train") else TRAINING
     trained = [bool(marks.intersection(words(str(part)))) for part in parts]
     if trained.count(False) != 1:
-        raise InputError(f"{name} in {table.name} holds {listing(parts)}. Keep the rows of one part that was held out.")
+        kept = [str(part) for part, is_trained in zip(parts, trained, strict=True) if not is_trained]
+        choices = " or ".join(str(Reading("where", f"{name}={part}")) for part in sorted(kept)[:4])
+        remedy = f"Choose one part that was held out, with {choices}." if kept else "Give rows that were held out."
+        raise InputError(f"{name} in {table.name} holds {listing(parts)}. {remedy}")
     training = np.array([*trained, False])[codes]
     note = f"{counted(int(training.sum()), 'training row')} are left out."
     return replace(table.where(~training), dropped=(*table.dropped, note)) if training.any() else table
 
 
-def numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
-    """Labels counted from zero, in their own order."""
+def _could_be_ids(table: Table, name: str) -> bool:
+    cells = table.columns[name][:2000].astype(str)
+    return cells.is_unique and not (is_row_number(name) or cells.str.fullmatch(r"-?\d*\.\d+(?:e-?\d+)?").any())
+
+
+def _take_a_shuffled_index_as_id(table: Table, roles: Roles, options: Options) -> None:
+    """An index that was saved with some rows of a larger table says which they are. One that counts them does not."""
+    first = next(iter(table.columns))
+    if is_row_number(first) and not ("id" in roles.named or "id" in options.columns or table.known.maker == "caret"):
+        index = table.columns[first]
+        if (
+            index.notna().all()
+            and not pd.to_numeric(index, errors="coerce").is_monotonic_increasing
+            and index.is_unique
+        ):
+            roles.named["id"] = first
+            roles.guessed.add("id")
+
+
+def numbered(series: "pd.Series[Any]", subject: str, whole: bool = False) -> Array:
+    """Labels counted from zero, in their own order. With `whole`, their numbers may have no gaps."""
     codes, distinct = pd.factorize(series)
     if len(distinct) > MAX_FOLDS:
         raise InputError(f"{subject} has {len(distinct):,} values; the limit is {MAX_FOLDS:,}. Check that column.")
@@ -137,7 +161,7 @@ def numbered(series: "pd.Series[Any]", subject: str, role: str) -> Array:
     ordered = sorted({label for label in labels if label is not None}, key=numbers_first)
     if codes.min() < 0 or None in labels:
         raise InputError(f"{subject} is empty in some rows. Fill in every row.")
-    is_counted = role == "fold" and len(ordered) > 1 and any(isinstance(label, int) for label in ordered)
+    is_counted = whole and len(ordered) > 1 and any(isinstance(label, int) for label in ordered)
     if is_counted and from_zero(ordered) != tuple(range(len(ordered))):
         raise InputError(f"{subject} holds {listing(ordered, 30)}. Give every fold, numbered from 0 or 1 without gaps.")
     place = {label: index for index, label in enumerate(ordered)}
@@ -162,7 +186,7 @@ def _probabilities(table: Table, held: list[str]) -> Array | None:
     if chances.min() < 0 or chances.max() > 1 + 1e-6 or (len(held) > 1 and np.abs(chances.sum(1) - 1).max() > 0.03):
         raise InputError(
             f"{listing(held)} in {table.name} are not probabilities: each must be from 0 to 1, and a row's must "
-            "sum to 1. Convert them, or name a score with --column y_score=NAME."
+            f"sum to 1. Convert them, or state {Reading('column', f'y_score={held[-1]}')} --column proba=none."
         )
     return np.minimum(chances, 1, out=chances)
 

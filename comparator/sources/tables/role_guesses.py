@@ -7,16 +7,20 @@ import numpy as np
 import pandas as pd
 
 from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.findings import Finding, finding
 from comparator.evidence.guesses import Guess, Reading, Subject
-from comparator.evidence.scale import Column
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.tables import columns
+from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, fitting
+from comparator.sources.tables.model_names import is_derived
 from comparator.sources.tables.roles import PREDICTED, Roles, guessed_role, plainly_the_truth
-from comparator.sources.tables.table import Table
+from comparator.sources.tables.score_values import holds_lists
+from comparator.sources.tables.table import Table, is_row_number
 from comparator.text import listing
 
 _SAMPLE = 10_000
+_MOST_TRIED = 200
 _FEWEST_GROUPS = 3
 _FEWEST_UNNAMED_GROUPS = 20  # an ID with fewer values is a category
 _SUBJECTS: dict[str, Subject] = {"y_true": "truth", "id": "ID", "group": "group"}
@@ -59,42 +63,61 @@ def _repeats_an_id(name: str, values: "pd.Series[Any]") -> bool:
 
 def _other_truths(table: Table, roles: Roles, unused: list[str]) -> list[str]:
     """Columns that the predictions fit nearly as well as the guessed truth. One that they fit better is asked about."""
-    truth = roles.named["y_true"]
-    predicted = next((roles.named[role] for role in PREDICTED if role in roles.named), None)
-    if plainly_the_truth(truth) or (predicted is None and len(roles.chances) > 2):
+    truth, predicted = roles.named["y_true"], _predicted(roles)
+    if plainly_the_truth(truth) or predicted is None or guessed_role(truth) is None:
         return []
-    called = _sample(table, predicted or [*roles.chances.values()][-1])
     rivals = [name for name in unused if guessed_role(name) in (None, "y_true") and words(name)]
-    fits = {name: _fit(_sample(table, name), called) for name in (truth, *rivals)}
+    fits = {name: fit(table, name, predicted) for name in (truth, *rivals)}
     best = max(fits, key=lambda name: fits[name])
-    if fits[best] > max(fits[truth], 0.1):
+    if fits[best] > max(fits[truth], SOME_FIT):
         raise LacksEvidence(
             f"In {table.name}, {truth} is named like the truth, but the predictions follow {best} more closely. "
             f"State {column('y_true', best)} or {column('y_true', truth)}."
         )
-    return [name for name in rivals if fits[name] > max(0.75 * fits[truth], 0.1)]
+    return [name for name in rivals if fits[name] > max(0.75 * fits[truth], SOME_FIT)]
 
 
-def _sample(table: Table, name: str) -> Column | None:
-    values = table.columns[name]
-    try:
-        return columns.labels(values.iloc[:: len(values) // _SAMPLE + 1], name)
-    except InputError:
-        return None  # it has gaps, so it is no truth
+def _predicted(roles: Roles) -> str | None:
+    named = [*(roles.named[role] for role in PREDICTED if role in roles.named), *roles.unsure]
+    return next(iter(named), [*roles.chances.values()][-1] if 0 < len(roles.chances) <= 2 else None)
 
 
-def _fit(truth: Column | None, called: Column | None) -> float:
-    """From 0 to 1, and high only on the same scale."""
-    if truth is None or called is None:
-        return 0.0
-    if called.words:
-        true, labels = truth.as_given(), called.as_given()
-        chance = float(np.mean(true == labels[np.random.default_rng(0).permutation(len(labels))]))
-        return (float(np.mean(true == labels)) - chance) / (1 - chance or 1)
-    x, y = truth.values.astype(float), called.values.astype(float)
-    if not (np.ptp(x) and np.ptp(y)):
-        return 0.0
-    if len(truth.classes or ()) == 2 and called.is_continuous and y.min() <= 0.5:  # a probability or a logit
-        return abs(float(np.corrcoef(x, y)[0, 1]))
-    covariance = np.cov(x, y, bias=True)[0, 1]
-    return 0.0 if truth.words else float(2 * covariance / (x.var() + y.var() + (x.mean() - y.mean()) ** 2))
+def fill_gaps(table: Table, roles: Roles) -> list[Finding]:
+    """Find by its values a truth that no name shows. A gate does not pass on that."""
+    has = f"of: {listing(table.columns, 30)}"
+    free = [name for name in roles.free if guessed_role(name) is None and not is_row_number(name)][:_MOST_TRIED]
+    if not (roles.unsure or roles.chances or roles.named.keys() & PREDICTED):
+        if "y_true" not in roles.named:
+            first = column("y_true", next(iter(free), "NAME"))
+            raise InputError(f"{table.name} has no column that is plainly the truth, {has}. Name it, as {first}.")
+        best = max(free, key=lambda name: fit(table, roles.named["y_true"], name), default="NAME")
+        raise InputError(
+            f"{table.name} has no column that is plainly a prediction, {has}. Name it, as {column('y_pred', best)}."
+        )
+    predicted = _predicted(roles)
+    if predicted and _is_prose(table, predicted):
+        raise InputError(
+            f"{predicted} in {table.name} holds free text or lists, which cannot be judged as they are. Score each "
+            "example, and save the scores beside an id column."
+        )
+    if "y_true" in roles.named:
+        return []
+    fits = fitting(table, (name for name in free if not is_derived(name)), predicted) if predicted else {}
+    whole = [name for name in fits if not columns.labels(table.columns[name][:_SAMPLE], name).is_continuous]
+    if len(fits) == 1 or (
+        whole and whole == list(fits)[:1]
+    ):  # other models' predictions come later, and are seldom whole
+        roles.named["y_true"] = truth = next(iter(fits))
+        roles.guessed.add("y_true")
+        message = f"In {table.name}, {truth} is taken for the truth, since the predictions follow it."
+        return [finding("truth-guessed", message, f"If it is the truth, state {column('y_true', truth)}.")]
+    likeliest = [*fits, *(name for name in free if predicted and could_predict(table, name, predicted))]
+    advice = f"Name it, as {column('y_true', likeliest[0])}." if likeliest else "Add it, as a column named y_true."
+    raise InputError(f"{table.name} has no column that is plainly the truth, {has}. {advice}")
+
+
+def _is_prose(table: Table, name: str) -> bool:
+    cells = table.columns[name][:200]
+    if holds_lists(cells):
+        return not all(isinstance(item, int | float) for cell in cells[:5] if np.iterable(cell) for item in cell)
+    return bool(cells.nunique() > 0.9 * len(cells) > 10 and cells.astype(str).str.count(r"\w \w").mean() > 3)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from comparator.errors import InputError
 from comparator.evidence.scale import Column, class_of
 from comparator.metrics.catalogue import METRICS
 from comparator.metrics.names import words
 from comparator.metrics.rows import Class, Rows
 from comparator.options import Options
 from comparator.sources.tables import columns
-from comparator.sources.tables.roles import Roles, only, without_class
+from comparator.sources.tables.roles import PREDICTED, Roles, guessed_role, only, without_class
 from comparator.sources.tables.table import Table
 
 _SAMPLE = 10_000
@@ -24,6 +25,13 @@ def settle(table: Table, roles: Roles, truth: Column, options: Options) -> list[
         kinds["y_score" if continuous else "y_pred"].append(name)
     classes = truth.classes or ()
     roles.chances = _as_the_truth_spells(roles.chances, classes)
+    if len(roles.chances) == 1 and roles.chances.keys().isdisjoint(classes) and not table.metadata:
+        _, stray = roles.chances.popitem()  # proba_pos names no class, and p53 is a feature
+        if guessed_role(stray) == "proba" and len(classes) == 2 and "proba" not in roles.named:
+            roles.named["proba"] = stray
+            roles.guessed.add("proba")
+    if not (any(kinds.values()) or roles.chances or roles.named.keys() & PREDICTED):
+        raise InputError(f"{table.name} has no column that is plainly a prediction. Name it with --column y_pred=NAME.")
     if "proba" in roles.named and len(classes) != 2:  # one column cannot be the chances of many classes
         kinds["y_score"].append(roles.named.pop("proba"))
     elif name := roles.named.get("proba", ""):

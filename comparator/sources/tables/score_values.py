@@ -12,6 +12,8 @@ _WORDS = dict.fromkeys(("true", "yes", "y", "pass", "passed", "correct", "succes
 _WORDS |= dict.fromkeys(("false", "no", "n", "fail", "failed", "incorrect", "wrong"), 0.0)
 _CRASHES = {"", "na", "n/a", "nan", "none", "null", "error", "timeout"}
 _TRIED = 200
+_NESTED = {list, dict, np.ndarray}
+_MOST_ITEMS = 1_000_000
 
 
 def as_score(cell: Any) -> float:
@@ -40,4 +42,24 @@ def as_scores(series: "pd.Series[Any]") -> Floats | None:
 
 
 def holds_lists(series: "pd.Series[Any]") -> bool:
-    return any(isinstance(cell, list | dict | np.ndarray) for cell in series[:50])
+    return any(isinstance(cell, tuple | list | dict | np.ndarray) for cell in series[:50])
+
+
+def hashable(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Lists and objects become tuples, so that any column can be counted. Of many, as of embeddings, none is kept."""
+    if not (_is_nested(series) or (series.dtype == object and not _NESTED.isdisjoint(map(type, series)))):
+        return series
+    size = max((len(cell) for cell in series[:50] if type(cell) in _NESTED), default=1)
+    if size * len(series) > _MOST_ITEMS:
+        return pd.Series([()] * len(series), series.index)
+    return series.astype(object).map(_frozen)
+
+
+def _is_nested(series: "pd.Series[Any]") -> bool:
+    return isinstance(series.dtype, pd.ArrowDtype) and series.dtype.pyarrow_dtype.num_fields > 0
+
+
+def _frozen(cell: Any) -> Any:
+    if isinstance(cell, dict):
+        return tuple((key, _frozen(item)) for key, item in cell.items())
+    return tuple(map(_frozen, cell)) if type(cell) in _NESTED else cell

@@ -1,96 +1,46 @@
-"""Fold scores in a table: a column a metric, a row a metric, a column a fold or a column a model."""
+"""Fold scores in a table: a column a metric, a row a metric, a column a fold or columns for each model."""
 
+import re
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterable
+from pathlib import PurePath
 from typing import Any
 
 from comparator.errors import InputError
 from comparator.evidence.fold_scores import Fold
-from comparator.metrics.names import SUMMARIES, words
+from comparator.metrics.directions import is_cost, is_measure
+from comparator.metrics.names import built_in
 from comparator.options import Options
 from comparator.sources.fold_names import label_of, split_name, squash
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.mlflow.parameters import repeat_label
-from comparator.sources.tables.table import Table, number
-from comparator.text import listing
+from comparator.sources.study_names import counts_rounds, names_data_sets
+from comparator.sources.tables.mixtures import mixture, telling_apart
+from comparator.sources.tables.model_names import IsKind, by_model, columns_of, is_derived
+from comparator.sources.tables.score_folds import with_folds, without_summaries
+from comparator.sources.tables.score_values import as_scores
+from comparator.sources.tables.table import Table, is_row_number, number
 
-_SUMMARIES = SUMMARIES | {"median", "std", "sd", "stdev", "stddev", "deviation", "se", "sem"}
-_SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "oof", "all", "pooled"}
-
-
-def by_window(table: Table, options: Options) -> Table | None:
-    """The table of a backtest, with a score for each cutoff or date. Those are its folds, unless it numbers them."""
-    from comparator.sources.tables import time_columns, timing  # imports pandas
-
-    if options.turned_off("time") or (options.design and options.design.kind != "time"):
-        return None
-    cutoff = time_columns.cutoff_column(table, options)
-    if table.fold_column(options):
-        return table if cutoff else None
-    dated = time_columns.dated_columns(table)
-    name = cutoff or table.given("time", options) or next((n for n in dated if squash(n) in ("date", "ds")), None)
-    if name is None or table.find("seed", options) or any(split_name(n)[0].fold is not None for n in table.columns):
-        return None
-    others = {other: column for other, column in table.columns.items() if other != name}
-    return replace(table, columns={"fold": timing.as_labels(table, name), **others})
-
-
-def without_summaries(table: Table, options: Options) -> Table:
-    """Leave out rows such as Mean and Std, which say so in place of a fold."""
-    fold = table.fold_column(options) or table.find("seed", options)
-    if fold is None:
-        return table
-    first = next(iter(table.columns))
-    found = []
-    for cell, opening in zip(table.columns[fold].tolist(), table.columns[first].tolist(), strict=True):
-        label = label_of(cell)
-        text = str(opening if label is None else label)
-        found.append(text if not isinstance(label, int) and _SUMMARIES.intersection(words(text)) else None)
-    if not any(found):
-        return table
-    kept = table.where([text is None for text in found])
-    note = f"the summary rows {listing(dict.fromkeys(filter(None, found)))} are not folds."
-    return Table(table.name, kept.columns, (*table.dropped, note))
+_SIZES = re.compile(r"(?:n|num)?(?:train|test|val|valid|samples|rows|features|classes)(?:size|n|rows|samples)?|n|size")
 
 
 def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
     table = without_summaries(table, options)
-    model = table.find("model", options)
-    table = table.pick(pick, options)
-    fold = table.fold_column(options)
-    roles = {role: table.find(role, options) for role in ("repeat", "seed", "metric")}
-    roles |= {"fold": fold, "split": table.split_column(options)}
-    cells = {name: column.tolist() for name, column in table.columns.items()}
-    count = len(next(iter(cells.values())))
-
-    def labels(role: str) -> list[Any]:
-        name = roles[role]
-        return [label_of(cell) for cell in cells[name]] if name else [None] * count
-
-    repeats = (
-        [repeat_label(name, label) for label in labels("repeat")] if (name := roles["repeat"]) else labels("repeat")
-    )
-    places = list(map(Fold, labels("fold"), repeats, labels("seed")))
-    splits = labels("split") if roles["split"] != fold else [None] * count
-    if all(isinstance(split, int) for split in splits):  # a split that has folds of its own is a repeat
-        places = [p._replace(repeat=split) if p.repeat is None else p for p, split in zip(places, splits, strict=True)]
-        splits = [None] * count
-    found: dict[str, list[tuple[Fold, Any]]] = defaultdict(list)
-    value = table.find("value", options) if roles["metric"] else None
-    for name in [name for name in cells if name not in (*roles.values(), model)]:
-        within, key = split_name(name) if fold is None else (Fold(), name)
-        if within.fold is None and not (fold or roles["seed"]):
-            continue
-        if pick is not None and model is None:
-            if not set(words(pick)) <= set(words(key)):
-                continue
-            key = "_".join(word for word in words(key) if word not in words(pick))
-        for place, metric, split, cell in zip(places, labels("metric"), splits, cells[name], strict=True):
-            parts = [str(part) for part in (split, metric, None if name == value else key) if part]
-            merged = Fold(*(outer if inner is None else inner for inner, outer in zip(within, place, strict=True)))
-            found["_".join(parts) or _unnamed_metric(table, options)].append((merged, cell))
-    if not found:
-        raise _nothing_found(table, pick if model is None else None)
+    model = table.model_column(options)
+    table = with_folds(table.pick(pick, options), options)
+    roles = _roles(table, options)
+    keys = {name: _key(name, roles) for name in table.columns if name not in (*roles.values(), model)}
+    keys = {name: key for name, key in keys.items() if key is not None}
+    _check_one_study(table, roles, options)
+    if pick is not None and model is None:
+        own = columns_of(pick, filter(None, keys.values()), measure_test(options))
+        kinds = {key: kind for kind, key in own.items()}
+        if not kinds:
+            raise table.several_models(pick, models_of_scores(table, options, True))
+        keys = {name: kinds[key] for name, key in keys.items() if key in kinds}
+    elif len(models := models_of_scores(table, options, False)) > 1 and not (options.metrics or options.columns):
+        raise table.several_models(None, models)
+    found = _cells(table, roles, keys, options)
 
     def load(chosen: list[str]) -> dict[str, Scores]:
         return {
@@ -98,23 +48,103 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
             for key in chosen
         }
 
-    layout = Layout("score table", list(found), load)
+    known = table.known
+    by_scikit_learn = "fit_time" in table.columns
+    layout = Layout("score table", list(found), load, {**known.scorers}, by_scikit_learn, known.metrics)
     for note in table.dropped:
         layout.drop(note)
     return layout
 
 
+def models_of_scores(table: Table, options: Options, alone: bool) -> list[str]:
+    roles = {*_roles(table, options).values(), table.model_column(options), *map(table.spelt, options.choosing)}
+    if table.find("metric", options) and table.find("value", options):
+        return []
+    numeric = (name for name in table.columns if name not in roles and as_scores(table.columns[name]) is not None)
+    return models_in(
+        (split_name(name)[1] if split_name(name)[0].fold is not None else name for name in numeric), options, alone
+    )
+
+
+def models_in(names: Iterable[str], options: Options, alone: bool) -> list[str]:
+    """The models that have columns of scores. Bare names may be unknown metrics, unless nothing else could compete."""
+    scores = [name for name in names if not (is_row_number(name) or is_cost(name) or _SIZES.fullmatch(squash(name)))]
+    models = by_model(
+        (name for name in scores if not counts_rounds(name) and not names_data_sets(name)), measure_test(options)
+    )
+    if "" in models:
+        return []
+    models = {model: own for model, own in models.items() if not is_derived(model)}
+    return [model for model, own in models.items() if any(own)] or (list(models) if alone else [])
+
+
+def measure_test(options: Options) -> IsKind:
+    named = {squash(metric.name) for metric in (*options.metrics, *options.ruled)}
+    return lambda name: is_measure(name) or squash(name) in named
+
+
+def _roles(table: Table, options: Options) -> dict[str, str]:
+    roles = {role: table.find(role, options) for role in ("repeat", "seed", "metric")}
+    fold, split = table.fold_column(options), table.split_column(options)
+    roles |= {"fold": fold, "split": None if split == fold else split}
+    return {role: name for role, name in roles.items() if name}
+
+
+def _key(name: str, roles: dict[str, str]) -> str | None:
+    """What is left of a column's name without its fold. None where it is of no fold."""
+    place, rest = (Fold(), name) if "fold" in roles else split_name(name)
+    return rest if place.fold is not None or roles.keys() & {"fold", "seed"} else None
+
+
+def _check_one_study(table: Table, roles: dict[str, str], options: Options) -> None:
+    keys = [name for name in roles.values() if name != "row number"]
+    if len(set(zip(*(table.columns[name].astype(str) for name in keys), strict=True))) == len(table):
+        return
+    others = [name for name in table.columns if name not in roles.values() and split_name(name)[0].fold is None]
+    if "row number" in roles.values():  # whose rows may rightly be counted, and differ in any number
+        others = [name for name in others if as_scores(table.columns[name]) is None]
+    if columns := telling_apart(table, keys, (name for name in others if name != table.find("value", options))):
+        raise mixture(table, columns, "seed" if roles.keys() == {"seed"} else "fold", options)
+
+
+def _cells(
+    table: Table, roles: dict[str, str], keys: dict[str, str | None], options: Options
+) -> dict[str, list[tuple[Fold, Any]]]:
+    """Each metric's cells, with their folds."""
+
+    def labels(role: str) -> list[Any]:
+        return list(map(label_of, table.columns[roles[role]].tolist())) if role in roles else [None] * len(table)
+
+    repeats = [repeat_label(roles.get("repeat", ""), label) for label in labels("repeat")]
+    places, splits, metrics = (
+        list(map(Fold, labels("fold"), repeats, labels("seed"))),
+        labels("split"),
+        labels("metric"),
+    )
+    if all(isinstance(split, int) for split in splits):  # a split that has folds of its own is a repeat
+        places = [p._replace(repeat=split) if p.repeat is None else p for p, split in zip(places, splits, strict=True)]
+        splits = [None] * len(table)
+    found: dict[str, list[tuple[Fold, Any]]] = defaultdict(list)
+    value = table.find("value", options) if "metric" in roles else None
+    for name, key in keys.items():
+        if value in keys and name != value and not is_measure(name):
+            continue  # a setting or a label, which would show once for each metric
+        within = Fold() if "fold" in roles else split_name(name)[0]
+        for place, metric, split, cell in zip(places, metrics, splits, table.columns[name].tolist(), strict=True):
+            parts = [str(part) for part in (split, metric, None if name == value else key) if part]
+            merged = Fold(*(outer if inner is None else inner for inner, outer in zip(within, place, strict=True)))
+            found["_".join(parts) or _unnamed_metric(table, options)].append((merged, cell))
+    return found
+
+
 def _unnamed_metric(table: Table, options: Options) -> str:
-    if not options.metrics:
-        raise InputError(f"{table.name} does not say which metric it holds. Name it, as --metric kappa.")
-    return options.metrics[0].name
-
-
-def _nothing_found(table: Table, pick: str | None) -> InputError:
-    has = f"Its columns are: {listing(table.columns, 30)}."
-    if pick is not None:
-        return InputError(f"{table.name} has no model '{pick}'. {has} Pick one that a column names.")
-    return InputError(
-        f"{table.name} has no fold column beside a score. {has} Add one, or name it with --column fold=NAME; "
-        "for predictions, name the truth with --column y_true=NAME."
+    """The one that was asked for, or else the one in the file's name."""
+    if options.metrics:
+        return options.metrics[0].name
+    in_the_name = by_model([PurePath(table.name).stem], lambda name: built_in(name) is not None)
+    if kind := next((kind for own in in_the_name.values() for kind in own if kind), None):
+        return kind
+    raise InputError(
+        f"{table.name} does not say which metric it holds. Name it: state --metric score:max if higher is better, "
+        "or --metric error:min if lower is."
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import inf, isfinite
 
 from comparator.errors import InputError
 from comparator.evidence.findings import finding
@@ -18,7 +19,8 @@ _SCORE = re.compile(r"split([0-9]+)_test_(.+)")
 
 
 def is_search(table: Table) -> bool:
-    return "params" in table.columns and any(map(_SCORE.fullmatch, table.columns))
+    has_settings = any(name == "params" or name.startswith("param_") for name in table.columns)
+    return has_settings and any(map(_SCORE.fullmatch, table.columns))
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,9 @@ class Search:
 
     def candidates(self) -> dict[str, str]:
         """Each candidate's row number and settings. Of a halving search, only the last round's."""
-        settings = self.table.columns["params"].tolist()
+        own = {name.removeprefix("param_"): c for name, c in self.table.columns.items() if name.startswith("param_")}
+        each = ({name: str(column.iloc[row]) for name, column in own.items()} for row in range(len(self.table)))
+        settings = self.table.columns["params"].tolist() if "params" in self.table.columns else list(each)
         rounds = [float(x) for x in self.table.columns.get("iter", [0] * len(settings))]
         last = max(rounds)
         return {str(row): loggable_value("", str(text)) for row, text in enumerate(settings) if rounds[row] == last}
@@ -42,12 +46,12 @@ class Search:
         def load(chosen: list[str]) -> dict[str, Scores]:
             return {key: [(Fold(fold), self._cell(name, row)) for fold, name in columns[key]] for key in chosen}
 
-        layout = Layout("", list(columns), load, scorers={key: self._scorer(key) for key in columns})
+        layout = Layout("", list(columns), load, {key: self._scorer(key) for key in columns}, by_scikit_learn=True)
         candidates = self.candidates()
         if pick is None:
             asked = [key for metric in sought(options) for key in layout.candidates(metric, options)]
             key = next(key for key in (self.parameters.get("refit"), *asked, *columns) if key in columns)
-            pick = min(candidates, key=lambda row: self._cell(f"rank_test_{key}", int(row)))
+            pick = min(candidates, key=lambda row: self._standing(key, columns[key], int(row)))
             if len(candidates) > 1:
                 message = f"it is the best of {len(candidates)} candidates on these same folds, which flatters it."
                 layout.findings.append(finding("best-of-search", message))
@@ -63,6 +67,13 @@ class Search:
             if name.startswith("param_")
         }
         return layout
+
+    def _standing(self, key: str, folds: list[tuple[int, str]], row: int) -> float:
+        """Least for the best, even where the ranks were not saved."""
+        if f"rank_test_{key}" in self.table.columns:
+            return self._cell(f"rank_test_{key}", row)
+        total = sum(self._cell(name, row) for _, name in folds)
+        return -total if isfinite(total) else inf
 
     def _cell(self, column: str, row: int) -> float:
         return number(self.table.columns[column].iloc[row], f"{column} of candidate #{row}")

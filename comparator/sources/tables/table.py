@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from shlex import quote
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 import numpy as np
 
+from comparator import names
 from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.evidence.design import Design
+from comparator.evidence.guesses import Guess, Reading
+from comparator.metrics.metric import Metric
 from comparator.metrics.names import TRAINING, VALIDATION, words
+from comparator.metrics.rows import Class
 from comparator.options import Options
 from comparator.sources.fold_names import label_of, role_of, squash
 from comparator.text import listing
@@ -21,15 +29,37 @@ if TYPE_CHECKING:
 
 # The usual names for each role, the likeliest first, without case or separators.
 ROLES = {
-    "model": "model modelname method algorithm estimator runname variant sheet",
+    "model": "wflowid model modelname method algorithm estimator runname variant sheet modelid methodname "
+    "algorithmname framework classifier classifiername regressor learner learnerid clf algo config",
     "metric": "metric metricname measure",
     "value": "value metricvalue score result",
-    "split": "split set subset phase stage dataset partition",
+    "split": "split set subset phase stage dataset partition dset datasplit traintest testtrain",
 }
+_PARTS = TRAINING | VALIDATION
+_MOST_SEARCHED = 100
 
 
 def is_known(name: str) -> bool:
-    return bool(role_of(name)) or any(squash(name) in names.split() for names in ROLES.values())
+    return bool(role_of(name)) or any(squash(name) in usual.split() for usual in ROLES.values())
+
+
+def is_row_number(name: str) -> bool:
+    """The column in which pandas or R saved a table's index."""
+    return bool(re.fullmatch(r"column 1|Unnamed: 0(\.\d)?", name))
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a table's shape settles. The user's own flags still come first."""
+
+    maker: str = ""
+    roles: Mapping[str, str] = field(default_factory=dict)  # role to column
+    chances: Mapping[Class, str] = field(default_factory=dict)  # class to its probability column
+    scorers: Mapping[str, str] = field(default_factory=dict)  # what a column of scores really holds
+    metrics: tuple[Metric, ...] = ()  # those to compare, where none is named
+    design: Design | None = None
+    rows_are_folds: bool = False
+    guesses: tuple[Guess, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +68,7 @@ class Table:
     columns: dict[str, pd.Series[Any]]
     dropped: tuple[str, ...] = ()  # what the reader left out, and why
     metadata: dict[str, Any] = field(default_factory=dict)  # what our own Parquet files record
+    known: Known = field(default_factory=Known)
 
     @staticmethod
     def of(frame: pd.DataFrame, name: str) -> Table:
@@ -53,15 +84,30 @@ class Table:
             raise InputError(f"{name} has no rows. Give a table with a row for each fold or prediction.")
         return Table(name, columns)
 
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @property
+    def index(self) -> pd.Index[Any]:
+        return next(iter(self.columns.values())).index
+
+    def stating(self, **roles: str) -> Table:
+        return replace(self, known=replace(self.known, roles={**self.known.roles, **roles}))
+
+    def slice_column(self, name: str) -> str | None:
+        return self.spelt(names.SLICE_PREFIX + name) or self.spelt(name)
+
     def spelt(self, name: str) -> str | None:
         """The column of this name, in any case and with any separators."""
         return name if name in self.columns else self._squashed.get(squash(name))
 
     def given(self, role: str, options: Options) -> str | None:
-        named = () if options.turned_off(role) else options.columns.get(role, ())
-        if not named:
+        """The column that the user, or else the table's shape, gives this role."""
+        if options.turned_off(role):
             return None
-        found = list(dict.fromkeys(filter(None, map(self.spelt, named))))
+        found = list(dict.fromkeys(filter(None, map(self.spelt, options.columns.get(role, ())))))
+        if not found and (own := self.known.roles.get(role)) in self.columns:
+            return None if any(own in held for held in options.columns.values()) else own
         if len(found) > 1:
             raise InputError(
                 f"{self.name} has both {found[0]} and {found[1]}, which are given for {role}. Say which is whose, "
@@ -95,11 +141,19 @@ class Table:
         """The column that tells training rows from others, or that numbers splits."""
         if (given := self.given("split", options)) or options.turned_off("split"):
             return given
+        chosen = set(map(self.spelt, options.choosing))
         for name in filter(None, map(self.spelt, ROLES["split"].split())):
             first = set(words(str(self.columns[name].iloc[0])))
-            if first & (TRAINING | VALIDATION) or (squash(name) == "split" and self._is_numbered(name)):
+            if name not in chosen and (first & _PARTS or (squash(name) == "split" and self._is_numbered(name))):
                 return name
-        return None
+        return next((name for name in self.columns if name not in chosen and self._holds_parts(name)), None)
+
+    def _holds_parts(self, name: str) -> bool:
+        """Whether it says train in some rows, and test or the like in all the others."""
+        if str(self.columns[name].iloc[0])[:20].lower() not in _PARTS:
+            return False
+        parts = {part.lower() for part in self.rows_by(name)}
+        return parts <= _PARTS and not (parts.isdisjoint(TRAINING) or parts.isdisjoint(VALIDATION))
 
     def _is_numbered(self, name: str) -> bool:
         return isinstance(label_of(self.columns[name].iloc[0]), int)
@@ -110,47 +164,90 @@ class Table:
             return None
         if given := self.given(role, options):
             return given
-        names = self._squashed
-        taken = {squash(name) for given in (*options.columns.values(), options.all_slices) for name in given}
         if role in ROLES:
-            return next((names[name] for name in ROLES[role].split() if name in names.keys() - taken), None)
+            return next(iter(self._usual(role, options)), None)
+        taken = self._taken(options)
         found = [name for name in self.columns if role_of(name) == role and squash(name) not in taken]
         if len(found) > 1 and role not in found:
-            raise InputError(
-                f"In {self.name}, the {role} could be any of {listing(found)}. Choose with --column {role}={found[0]}."
-            )
+            choices = " or ".join(str(Reading("column", f"{role}={name}")) for name in found)
+            raise InputError(f"In {self.name}, the {role} could be any of {listing(found)}. Choose with {choices}.")
         return role if role in found else next(iter(found), None)
+
+    def _taken(self, options: Options) -> set[str]:
+        held = (*options.columns.values(), options.all_slices, self.known.roles.values(), [options.across or ""])
+        return {squash(name) for given in held for name in given}
+
+    def _usual(self, role: str, options: Options) -> list[str]:
+        free = self._squashed.keys() - self._taken(options)
+        return [self._squashed[name] for name in ROLES[role].split() if name in free]
+
+    def model_column(self, options: Options) -> str | None:
+        """Of several that are named so, the first that tells any rows apart."""
+        if (given := self.given("model", options)) or options.turned_off("model"):
+            return given
+        named = self._usual("model", options)
+        return next((name for name in named if len(named) == 1 or len(self.rows_by(name)) > 1), next(iter(named), None))
+
+    def with_model(self, pick: str | None, options: Options) -> Table:
+        """Whatever its name, the column that holds the picked model is the model column."""
+        if pick is None or "model" in options.columns or self.metadata or self.spelt(pick):
+            return self
+        others = (name for name in list(self.columns)[:_MOST_SEARCHED] if self.columns[name].dtype.kind in "OU")
+        searched = [*self._usual("model", options), *(() if pick.isdigit() else others)]
+        holding = next((name for name in searched if pick in self.rows_by(name)), None)
+        return self.stating(model=holding) if holding else self
 
     def where(self, keep: Any) -> Table:
         return replace(self, columns={name: column.iloc[keep] for name, column in self.columns.items()})
 
+    def rows_by(self, name: str) -> dict[str, Array]:
+        """The rows that have each value of a column. Empty cells are in none."""
+        if name not in self._rows:
+            column = self.columns[name]
+            codes, cells = (column.map(str, na_action="ignore") if column.dtype == object else column).factorize()
+            spellings = list(map(_tidy, cells.astype(str)))
+            values = {value: number for number, value in enumerate(dict.fromkeys(filter(None, spellings)))}
+            numbers = np.array([*(values.get(value, len(values)) for value in spellings), len(values)])[codes]
+            ends = np.cumsum(np.bincount(numbers, minlength=len(values)))
+            self._rows[name] = dict(zip(values, np.split(np.argsort(numbers, kind="stable"), ends), strict=False))
+        return self._rows[name]
+
+    @cached_property
+    def _rows(self) -> dict[str, dict[str, Array]]:
+        return {}
+
     def by_model(self, options: Options) -> dict[str, Table]:
         """The rows of each model in a long table."""
-        return {model: self.where(rows) for model, rows in self._model_rows(options).items()}
+        column = self.model_column(options)
+        models = self._model_rows(options)
+        return {model: self.where(rows).stating(model=column) for model, rows in models.items()} if column else {}
 
     def pick(self, model: str | None, options: Options) -> Table:
         models = self._model_rows(options)
         if len(models) < 2 and (model is None or not models or model in models):
             return self
-        if model not in models:
-            problem = "holds several models" if model is None else f"has no model '{model}'"
-            raise InputError(f"{self.name} {problem}. End the source with one of: {listing(f'#{m}' for m in models)}.")
-        return self.where(models[model])
+        alike = [name for name in models if model is not None and name.casefold() == model.casefold()]
+        if model not in models and len(alike) != 1:
+            raise self.several_models(model, list(models))
+        return self.where(models[model if model in models else alike[0]])
+
+    def several_models(self, pick: str | None, models: list[str]) -> InputError:
+        problem = "holds several models" if pick is None else f"has no model '{pick}'"
+        if not models:
+            return InputError(f"{self.name} {problem} in a cell or a column's name. Leave out #{pick}.")
+        choices = listing((f"#{model}" for model in models), 20)
+        return InputError(
+            f"{self.name} {problem}. It has {choices}. End the source with one, as {quote(f'{self.name}#{models[0]}')}."
+        )
 
     def _model_rows(self, options: Options) -> dict[str, Array]:
-        column = self.find("model", options)
-        if column is None:
-            return {}
-        codes, spellings = self.columns[column].factorize()
-        models = {name: number for number, name in enumerate(dict.fromkeys(filter(None, map(_tidy, spellings))))}
-        numbers = np.array([*(models.get(_tidy(name), -1) for name in spellings), -1])[codes]
+        column = self.model_column(options)
+        models = self.rows_by(column) if column else {}
         if len(models) < 2:
-            return dict.fromkeys(models, np.arange(len(codes)))
-        if numbers.min() < 0:
+            return dict.fromkeys(models, np.arange(len(self)))
+        if sum(map(len, models.values())) < len(self):
             raise InputError(f"Some rows of {self.name} name no {column}. Fill in every row.")
-        return dict(
-            zip(models, np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1]), strict=True)
-        )
+        return models
 
 
 def _tidy(name: object) -> str:

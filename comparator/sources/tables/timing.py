@@ -116,7 +116,11 @@ def _series_columns(table: Table, times: Array, taken: set[str | None], options:
     else:
         like_ids = [name for name in table.columns if guessed_role(name) == "id" and not options.turned_off("id")]
         names = [*like_ids, *(filter(names_a_series, table.columns) if _count(moments) < len(moments) else ())]
-    spoken_for = {*taken, *(table.find(role, options) for role in ("fold", "repeat", "seed", "model"))}
+    spoken_for = {
+        *taken,
+        table.model_column(options),
+        *(table.find(role, options) for role in ("fold", "repeat", "seed")),
+    }
     spoken_for.add(table.given("group", options))
     free = {name: pd.factorize(table.columns[name])[0] for name in names if name not in spoken_for}
     chosen: list[str] = []

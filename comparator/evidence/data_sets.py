@@ -1,0 +1,135 @@
+"""Pair two sides on each of many data sets. Every set is a comparison of its own, and counts once."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from comparator.errors import InputError, LacksEvidence
+from comparator.evidence.design import Design
+from comparator.evidence.findings import Finding, finding
+from comparator.evidence.guesses import Reading
+from comparator.evidence.lining_up import LinedUp
+from comparator.evidence.pairs import DataSetPairs, Pairs
+from comparator.evidence.side import DataSets, Evidence
+from comparator.metrics.metric import Metric
+from comparator.options import Options
+from comparator.text import counted, listing
+
+Pair = Callable[[Sequence[Evidence], Options], Pairs]
+
+# These bear on a set's own interval alone. Its noise, of whatever kind, shows in how much the sets differ.
+_OF_OWN_INTERVALS = {"pairing-assumed", "paired-by-position", "numbering-differs", "same-test-rows", "seed-differs"}
+_OF_OWN_INTERVALS |= {"seeds-averaged", "same-splits", "predictions-one-side"}
+_LIKEWISE = " Other data sets are alike in this."
+
+
+def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
+    sides = lined_up.sides
+    sets = [_data_sets(side) for side in sides]
+    options = replace(options, across=sets[0].column)
+    held = [[*own.read, *own.unread] for own in sets]
+    shared = [name for name in held[0] if name in held[-1]]
+    each, failed = dict[str, Pairs](), dict[str, str]()
+    for name in shared:
+        try:
+            each[name] = pair([_on(side, name) for side in sides], options)
+        except LacksEvidence:
+            raise
+        except InputError as error:
+            failed[name] = str(error)
+    if len(each) < 2:
+        why = next(iter(failed.values()), f"Give each two or more {sets[0].column} values, with the same names.")
+        raise InputError(f"Only {counted(len(each), 'data set')} can be judged, and it takes two. {why}")
+    # Where only one side has a score, leaving the set out would reward a model for crashing on the hard ones.
+    unknown = [name for name in failed if any(_can_be_read(side, name, options, pair) for side in sides)]
+    first = next(iter(each.values()))
+    made = [guess for own in (*(s.guesses for s in sides), *(p.guesses for p in each.values())) for guess in own]
+    guesses = {guess.choices: guess for guess in made if guess.subject not in ("design", "group", "time")}
+    design = Design("independent", len(each))
+    return Pairs(
+        lined_up=lined_up,
+        baseline=sides[0].side,
+        candidate=sides[-1].side,
+        task=None,
+        metrics=_shared_metrics(each),
+        scores={},
+        numbers=sides[-1].numbers,
+        rows=None,
+        weighted=first.weighted,
+        design=design,
+        design_of_scores=design,
+        basis="stated",
+        pairing="stated",
+        guesses=tuple(guesses.values()),
+        findings=(*lined_up.findings, *_missing(sides, held, failed, unknown), *_one_of_each_kind(each)),
+        data_sets=DataSetPairs(sets[0].column, each, len(unknown)),
+    )
+
+
+def _data_sets(side: Evidence) -> DataSets:
+    if side.data_sets is None:
+        raise InputError(
+            f"{side.name} is of one data set, and the other side of many. Choose one of those with --where."
+        )
+    return side.data_sets
+
+
+def _on(side: Evidence, name: str) -> Evidence:
+    """What a run recorded of its task holds for each data set in its table."""
+    sets = _data_sets(side)
+    if name in sets.unread:
+        raise InputError(sets.unread[name])
+    own = sets.read[name].renamed(side.name)
+    task = own.task if own.task.kinds else side.task
+    return replace(own, task=task, chosen=own.chosen or side.chosen, tracked=own.tracked or side.tracked)
+
+
+def _can_be_read(side: Evidence, name: str, options: Options, pair: Pair) -> bool:
+    try:
+        pair([_on(side, name)], options)
+    except InputError:
+        return False
+    return True
+
+
+def _shared_metrics(each: Mapping[str, Pairs]) -> tuple[Metric, ...]:
+    offered = [{metric.name for metric in pairs.metrics} for pairs in each.values()]
+    shared = tuple(m for m in next(iter(each.values())).metrics if all(m.name in names for names in offered))
+    deciding = Counter(pairs.metrics[0].name for pairs in each.values())
+    if len(deciding) == 1 or (shared and shared[0].name in deciding):
+        return shared
+    have_classes = all(pairs.task and pairs.task.kind != "regression" for pairs in each.values())
+    advised = Reading("metric", "accuracy" if have_classes else deciding.most_common(1)[0][0])
+    raise InputError(
+        f"The data sets would be judged on different metrics: {listing(deciding)}. Choose one, as {advised}."
+    )
+
+
+def _missing(
+    sides: Sequence[Evidence], held: Sequence[list[str]], failed: Mapping[str, str], unknown: list[str]
+) -> Iterator[Finding]:
+    for side, own, others in zip(sides, held, reversed(held), strict=True):
+        if lacking := [name for name in others if name not in own]:
+            message = (
+                f"{side.name} lacks {counted(len(lacking), 'data set')} ({listing(lacking, 5)}), which are left out."
+            )
+            yield finding("data-sets-missing", message)
+    if unknown:
+        yield finding(
+            "data-sets-missing",
+            f"The sides cannot be compared on {listing(unknown, 5)}, so the interval allows there for the largest "
+            f"change seen, either way. {failed[unknown[0]]}",
+        )
+    if neither := [name for name in failed if name not in unknown]:
+        yield finding("passed-over", f"No side can be judged on {listing(neither, 5)}. {failed[neither[0]]}")
+
+
+def _one_of_each_kind(each: Mapping[str, Pairs]) -> Iterator[Finding]:
+    by_code: dict[str, dict[str, Finding]] = {}
+    for name, pairs in each.items():
+        for found in pairs.findings:
+            by_code.setdefault(found.code, {}).setdefault(name, found)
+    for code, by_set in by_code.items():
+        name, first = next(iter(by_set.items()))
+        if code not in _OF_OWN_INTERVALS:
+            yield replace(first, message=f"On {name}: {first.message}{_LIKEWISE if len(by_set) > 1 else ''}")

@@ -1,0 +1,53 @@
+"""Each data set's own change, above the change over all of them."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
+from comparator.report.data_sets import by_gain
+from comparator.report.page import Plot
+from comparator.results.verdict import Verdict
+
+MOST_NAMED = 130
+
+
+def forest_plots(verdict: Verdict) -> list[Plot]:
+    if not verdict.data_sets:
+        return []
+    caption = (
+        "Each data set's own change, with its interval if it has one, and the worst first. Green is better, and red "
+        "is worse. The shaded band is the interval of the mean change, which decides."
+    )
+    return [Plot("data_sets", caption, to_png(_forest(verdict)))]
+
+
+def _forest(verdict: Verdict) -> Figure:
+    sets, metric = by_gain(verdict), verdict.primary
+    names = [plain(each.name, 26) for each, _ in sets] if len(sets) <= MOST_NAMED else []
+    height = len(sets) * (0.24 if len(sets) <= 20 else 0.145) + 0.1 if names else 5.0
+    left = 0.25 + 0.068 * max(map(len, names), default=0)
+    figure = canvas(height + 0.85)
+    axes = panel(figure, left, 0.5, 6.15 - left, height)
+    values, lows, highs = np.array([(own.value, own.low, own.high) for _, own in sets], dtype=float).T
+    rows = np.arange(len(sets))
+    colours = [COLOURS[each.outcome] if each.outcome in ("better", "worse") else GREY for each, _ in sets]
+    if metric.difference.low is not None and metric.difference.high is not None:
+        axes.axvspan(metric.difference.low, metric.difference.high, color=PALE, lw=0)
+    axes.axvline(0, color=INK, lw=1)
+    axes.scatter(values, rows, 18 if names else 4, colours, zorder=3)
+    # One set's very wide interval would squeeze all the others, so it runs off the plot.
+    low, high = axes.get_xlim()
+    axes.hlines(rows, lows, highs, colors=colours, lw=1.5 if names else 0.4)
+    widest = axes.get_xlim()
+    room = (high - low) / 2
+    axes.set(xlim=(max(widest[0], low - room), min(widest[1], high + room)), ylim=(len(sets) - 0.4, -0.6), yticks=[])
+    for row, name in enumerate(names):
+        axes.text(-0.02, row, name, transform=axes.get_yaxis_transform(), ha="right", va="center", size=8, color=INK)
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(labeltop=len(sets) > 20, top=len(sets) > 20)
+    axes.xaxis.set_major_formatter(PercentFormatter(1) if metric.is_relative else "{x:g}")
+    side = "right" if metric.higher_is_better else "left"
+    title = f"Change in {plain(verdict.primary_metric, 18)} (better to the {side})"
+    heading(axes, title, 0.5, lift=21 if len(sets) > 20 else 4)
+    return figure

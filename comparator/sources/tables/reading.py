@@ -1,0 +1,41 @@
+"""The door to this package. All behind it imports pandas, which a command on fold scores in runs never needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from comparator.evidence.side import Evidence, Side
+from comparator.options import Options
+from comparator.sources.tables.table import Table
+
+Parameters = Mapping[str, str]  # of the run that holds the table, if one does
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of several models in a table."""
+
+    pick: str
+    name: str
+    table: Table
+
+
+def load_table(path: Path, name: str, options: Options) -> Table:
+    from comparator.sources.tables.folders import read_file_or_folder
+
+    columns = [column for given in options.columns.values() for column in given]
+    metrics = [metric.name for metric in (*options.metrics, *options.ruled)]
+    return read_file_or_folder(path, name, [*columns, *metrics, *options.choosing], options.across)
+
+
+def parts_of(table: Table, options: Options, *, alone: bool) -> list[Part]:
+    """`alone` says that no other source competes, so the table's columns may be models though nothing says so."""
+    from comparator.sources.tables import layouts
+
+    return layouts.parts_of(table, options, alone)
+
+
+def read_table(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
+    from comparator.sources.tables import layouts
+
+    return layouts.read_table(table, side, pick, options, parameters)
