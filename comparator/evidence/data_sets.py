@@ -37,6 +37,8 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
             raise
         except InputError as error:
             failed[name] = str(error)
+    if failed and not each:  # the cause is then not any one set's
+        raise InputError(next(iter(failed.values())))
     if len(each) < 2:
         why = next(iter(failed.values()), f"Give each two or more {sets[0].column} values, with the same names.")
         raise InputError(f"Only {counted(len(each), 'data set')} can be judged, and it takes two. {why}")

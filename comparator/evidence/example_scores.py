@@ -85,19 +85,34 @@ def _columns(
     """Each metric that every side has, with its column in each."""
     usual = () if options.metrics else (metric for side in joined.sides for metric in usual_metrics(side))
     found: dict[tuple[str | None, ...], Metric] = {}
+    features = []
     for metric in (*options.metrics, *usual, *options.ruled):
         columns = tuple(column_of(metric, side, options) for side in joined.sides)
         is_named = metric in (*options.metrics, *options.ruled)
-        if None not in columns:
+        if None not in columns and not is_named and _is_a_feature(joined, list(filter(None, columns))):
+            features.append(metric.name)
+        elif None not in columns:
             found[columns] = metric if metric in options.ruled else found.get(columns, metric)
         elif is_named and not (metric in options.bounded and metric.name in sides[-1].numbers):
             raise _missing(metric.name, sides[columns.index(None)], joined.sides[columns.index(None)])
         elif not is_named:
             lacking = sides[columns.index(None)].name
             findings.append(finding("scorers-differ", f"{lacking} has no {metric.name}, so it is not compared."))
+    if features and not found:
+        raise InputError(
+            f"{listing(dict.fromkeys(features))} is the same on both sides, and nothing says that it is a score. "
+            f"Save a score for each example or, if it is one, state {Reading('metric', f'{features[0]}:max')}."
+        )
     if not found:
         raise _missing(joined.sides[0].usual[0], sides[-1], joined.sides[-1])
     return [(metric, list(filter(None, columns))) for columns, metric in found.items()]
+
+
+def _is_a_feature(joined: Joined, columns: list[str]) -> bool:
+    """A number of unknown meaning that no model changes."""
+    own = [side.scores[column].values for side, column in zip(joined.sides, columns, strict=True)]
+    is_unknown = joined.sides[0].directions[columns[0]] is None and columns[0] not in ("score", "value")
+    return is_unknown and len(own) > 1 and np.array_equal(own[0], own[1])
 
 
 def _missing(name: str, side: Evidence, examples: Examples) -> InputError:

@@ -17,6 +17,7 @@ Subject = Literal[
     "direction",
     "time",
     "data sets",
+    "metric",
 ]
 
 

@@ -24,6 +24,7 @@ _LOWER = _COSTS | _set(
     "rmsle smape ece crps"
 )
 _REVERSING = _set("no not non without free under within low")
+_CUTOFFS = _set("at k top metrics")
 _PADDING = _set("judge llm model overall final total mean avg test eval val")
 
 
@@ -46,7 +47,9 @@ def is_measure(name: str) -> bool:
     if built_in(name) or (parts and built_in("_".join(parts))):
         return True
     telling = _HIGHER | _LOWER | _NEUTRAL
-    return not telling.isdisjoint(parts) and set(parts) <= telling | _PADDING | VALIDATION | {
+    return not telling.isdisjoint(parts) and {
+        part for part in parts if not part.isdigit()
+    } <= telling | _PADDING | VALIDATION | _CUTOFFS | {
         "cv",
         "fold",
         "is",

@@ -1,7 +1,7 @@
 """A way in which a source holds fold scores, and the choice of the wanted metrics from it."""
 
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from comparator.errors import InputError
@@ -78,7 +78,10 @@ def keys_that_could_be(metric: Metric, keys: Sequence[str], scorers: dict[str, s
 
 def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
     chosen = _choose(layout, side.name, options)
-    unlisted = {} if chosen or options.metrics else _by_name_alone(layout)
+    is_settled = options.metrics or (chosen and (KAPPA in chosen or layout.recorded or options.deciding_only))
+    unlisted = {} if is_settled else {m: key for m, key in _by_name_alone(layout).items() if key not in chosen.values()}
+    guesses = [_direction_guess(metric) for metric in unlisted if not (chosen or layout.by_scikit_learn)]
+    guesses += _rows_guesses(layout, chosen, options)
     chosen |= unlisted
     scores = _arranged(layout, chosen, side.name, options)
     chosen = {metric: key for metric, key in chosen.items() if key in scores}
@@ -104,7 +107,7 @@ def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
         logged=tuple(logged),
         available=tuple(layout.keys),
         chosen=tuple(metric for metric in layout.usual if metric in chosen),
-        guesses=tuple(_direction_guess(metric) for metric in unlisted if not layout.by_scikit_learn),
+        guesses=tuple(guesses),
         parameters=layout.parameters,
         passed_over=(*layout.passed_over, *_reasons(unused)),
         findings=tuple(replace(each, message=f"{side.name}: {each.message}") for each in layout.findings),
@@ -157,25 +160,37 @@ def _choose(layout: Layout, name: str, options: Options) -> dict[Metric, str]:
         others += [*USUAL, *filter(None, (built_in(layout.scorers.get(key, key)) for key in layout.keys))]
     for metric in others:
         keys = layout.candidates(metric, options)
+        keys = [key for key in keys if "test" in words(key)] if len(keys) == 2 and not recorded else keys
         if len(keys) == 1 and metric.standard_name not in (other.standard_name for other in chosen):
             chosen[metric] = keys[0]
     return chosen
 
 
 def _by_name_alone(layout: Layout) -> dict[Metric, str]:
-    """Where nothing is built in, the scores whose names say which way is better."""
-    if any(built_in(key) and TRAINING.isdisjoint(words(key)) for key in layout.keys):
-        return {}
+    """The scores that are not built in, but whose names say which way is better."""
     found = {}
     for key in (key for key in layout.keys if is_measure(key) and not is_cost(key) and TRAINING.isdisjoint(words(key))):
         is_vague, higher = stem(key) in ("testscore", "score"), usual_direction(key)
-        if not ((is_vague and layout.by_scikit_learn) or (higher is not None and says_its_direction(key))):
+        if built_in(key) or not (
+            (is_vague and layout.by_scikit_learn) or (higher is not None and says_its_direction(key))
+        ):
             continue
-        values = [value for _, value in layout.load([key])[key]]
+        try:
+            values = [value for _, value in layout.load([key])[key]]
+        except InputError:
+            continue  # it holds words, or epochs
         # No scorer of scikit-learn's passes 1, and an error below 0 is negated: someone has turned these round.
         if max(values) <= 1 if is_vague else higher or min(values) >= 0:
             found[Metric("score" if is_vague else key, is_vague or bool(higher), direction_stated=True)] = key
     return found
+
+
+def _rows_guesses(layout: Layout, chosen: dict[Metric, str], options: Options) -> Iterator[Guess]:
+    """A score on test rows is taken before the same score on validation rows."""
+    for metric, key in chosen.items():
+        if others := [other for other in layout.candidates(metric, options) if other != key]:
+            taken, *rest = (Reading("column", f"{metric.name}={each}") for each in (key, *others))
+            yield Guess("metric", f"{metric.name} could be {key} or {listing(others)}.", taken, tuple(rest))
 
 
 def _direction_guess(metric: Metric) -> Guess:

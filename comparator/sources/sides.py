@@ -65,6 +65,12 @@ def _told_apart(baseline: Evidence, candidate: Evidence) -> list[Evidence]:
         raise InputError(f"Both sides are the same, {baseline.name}: it cannot be compared against itself. Give two.")
     if baseline.name != candidate.name:
         return [baseline, candidate]
+    files = [find_file(side.side.source or "") if not side.side.run_id else None for side in (baseline, candidate)]
+    folders = [file.path.resolve().parent.name for file in files if file and not file.pick]
+    if len(set(folders)) == 2:  # such as mlp/scores.csv and resnet/scores.csv
+        return [
+            side.renamed(f"{folder}/{side.name}") for side, folder in zip((baseline, candidate), folders, strict=True)
+        ]
     return [baseline.renamed(f"{baseline.name} (baseline)"), candidate.renamed(f"{candidate.name} (candidate)")]
 
 

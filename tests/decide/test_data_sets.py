@@ -107,6 +107,11 @@ def test_one_score_a_set_needs_no_flag(shape):
     assert [run.name for run in comparator.rank("accuracy.csv").runs] == ["new", "old"]
 
 
+def test_unnamed_runs_on_a_set_are_averaged_however_many_they_are():
+    verdict = across(OLD.drop(columns="fold"), NEW.groupby("dataset").accuracy.mean().reset_index())
+    assert ends(verdict.primary.difference) == pytest.approx(ends(across().primary.difference))
+
+
 def test_many_scores_of_an_unknown_design_give_no_own_verdict():
     verdict = across(by_set(LEVELS, folds=30), by_set(LEVELS + GAINS, folds=30, seed=1))
     assert verdict.outcome == "better"

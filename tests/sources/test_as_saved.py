@@ -249,6 +249,89 @@ def test_a_gap_in_a_second_score_leaves_the_verdict_but_stops_a_gate():
     assert comparator.gate(*sides, design="kfold").gate.status == "undecided"
 
 
+def test_a_class_as_a_code_and_as_a_word_is_one_truth():
+    words = np.array(["cat", "dog", "eel"])
+    sides = [
+        pd.DataFrame({"true_label_id": side.y_true, "pred_label_id": side.y_pred, "true_mood": side.fold}).assign(
+            true_label=words[side.y_true], pred_label=words[side.y_pred], pred_label_scaled=words[side.y_pred]
+        )
+        for side in classified(3)
+    ]
+    expected = accuracy_score(sides[1].true_label, sides[1].pred_label)
+    assert comparator.compare(*sides).metrics["accuracy"].candidate.value == pytest.approx(expected)
+
+
+def test_a_setting_is_never_taken_for_the_score():
+    sides = [pd.DataFrame({"id": range(40), "temp": 0.01, "length": np.arange(40) % 7})] * 2
+    with pytest.raises(InputError, match="nothing says that it is a score"):
+        comparator.compare(*sides)
+    grades = [["Correct Answer"] * right + ["Incorrect Answer", "Refusal"] * (20 - right // 2) for right in (10, 30)]
+    graded = (side.assign(label=own) for side, own in zip(sides, grades, strict=True))
+    assert comparator.compare(*graded).primary.gain == pytest.approx(0.5)
+
+
+def test_a_sheet_of_notes_is_no_model():
+    with pd.ExcelWriter("book.xlsx") as book:
+        WIDE.to_excel(book, sheet_name="results", index=False)
+        pd.DataFrame({"y_true": ["old", "new"], "the price": ["a tree", "a forest"]}).to_excel(
+            book, sheet_name="key", index=False
+        )
+    assert comparator.compare("book.xlsx#old", "book.xlsx#new").primary.candidate.value == pytest.approx(RMSE)
+
+
+def test_a_folder_a_seed_with_settings_beside_the_scores():
+    for name, scores in {"mlp": OLD, "resnet": NEW}.items():
+        for seed, score in enumerate(scores):
+            Path(f"{name}/tuned/{seed}").mkdir(parents=True)
+            metrics = {"val": {"accuracy": score + 0.01}, "test": {"accuracy": score}}
+            stats = {"config": {"seed": seed, "layers": [64, 32]}, "metrics": metrics, "time": "0:00:20"}
+            Path(f"{name}/tuned/{seed}/stats.json").write_text(json.dumps(stats))
+    verdict = comparator.compare("mlp/tuned", "resnet/tuned")
+    assert verdict.summary.startswith("resnet/tuned is better")
+    assert list(verdict.primary.over_seeds.candidate_scores) == NEW
+
+
+def test_a_score_that_is_not_built_in_is_compared_beside_one_that_is():
+    verdict = comparator.compare(table({"rmse": NEW, "ndcg@10": NEW}), table({"rmse": OLD, "ndcg@10": OLD}))
+    assert [metric.outcome for metric in verdict.metrics.values()] == ["better", "worse"]
+
+
+def test_a_pick_chooses_the_truth_that_goes_with_it():
+    poor, good = classified(4)
+    frame = pd.DataFrame({"true_coarse": poor.y_true // 2, "true_fine": poor.y_true})
+    verdict = picked(
+        frame.assign(pred_fine_a=poor.y_pred, pred_fine_b=good.y_pred), ("pred_fine_a", "pred_fine_b"), task="classes"
+    )
+    assert verdict.primary.candidate.value == pytest.approx(accuracy_score(good.y_true, good.y_pred))
+
+
+def test_probabilities_in_words_beside_labels_in_codes():
+    sides = classified()
+    renamed = (side.rename(columns={"proba_0": "prob_up", "proba_1": "prob_down"}) for side in sides)
+    assert comparator.compare(*renamed).metrics == comparator.compare(*sides).metrics
+
+
+@pytest.mark.parametrize("frame", [LONG, WIDE, pd.concat([POOR.assign(model="old"), GOOD.assign(model="new")])])
+def test_a_total_row_is_left_out(frame):
+    total = (
+        frame[:1].astype(object).assign(**{frame.columns[0]: "Total"}, **({"model": ""} if "model" in frame else {}))
+    )
+    assert picked(pd.concat([frame, total])).metrics == picked(frame).metrics
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (LONG.assign(model=""), "no model 'old'"),
+        (WIDE.assign(old=WIDE.old.astype(object).mask(WIDE.id == 7, "#DIV/0!")), "old.*row 8"),
+        (WIDE.assign(y_true=WIDE.y_true.mask(WIDE.id == 7)), "y_true.*row 8"),
+    ],
+)
+def test_a_gap_does_not_change_how_a_table_is_read(frame, message):
+    with pytest.raises(InputError, match=message):
+        picked(frame)
+
+
 def both(**columns):
     return [pd.DataFrame(columns)] * 2
 

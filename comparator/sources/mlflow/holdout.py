@@ -27,9 +27,10 @@ from comparator.sources.mlflow.serving import Served, serve
 from comparator.sources.mlflow.steps import single_numbers
 from comparator.sources.records import Recorded
 from comparator.sources.tables.choosing import by_data_set, rows_where
+from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.features import FeatureFile
 from comparator.sources.tables.predictions import read_predictions
-from comparator.sources.tables.roles import STANDARD_NAMES, guessed_role
+from comparator.sources.tables.roles import STANDARD_NAMES
 from comparator.sources.tables.table import Table
 from comparator.sources.tables.time_columns import time_candidates
 from comparator.sources.tables.timing import names_a_series

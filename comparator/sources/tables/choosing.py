@@ -1,6 +1,7 @@
 """Some of a table's rows: those that --where keeps, and those of each data set."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,12 +10,30 @@ from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.guesses import Reading
 from comparator.evidence.side import Evidence, Side
+from comparator.metrics.names import words
 from comparator.options import Options
+from comparator.sources.fold_names import split_name
 from comparator.sources.selection import check_are_data_sets, matching, read_data_sets
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
-_TOTALS = {"mean", "average", "avg", "median", "total", "overall", "all", "std", "rank", "wins"}
+_TOTALS = {"mean", "average", "avg", "median", "total", "overall", "sum", "std", "sd", "wins"}
+_LAST_ROWS = 3
+
+
+def without_totals(table: Table, pick: str | None) -> Table:
+    """Leave out the last rows where a cell says Total or the like, as no earlier one in its column does."""
+    if table.metadata or any(split_name(name)[0].fold is not None for name in table.columns):
+        return table
+    labels: list[str] = []
+    for row in range(len(table) - 1, max(len(table) - _LAST_ROWS, 1) - 1, -1):
+        cells = {name: column.iloc[row] for name, column in table.columns.items()}
+        named = [name for name, cell in cells.items() if isinstance(cell, str) and cell != pick and _is_a_total(cell)]
+        if not (named and all((table.columns[name] == cells[name]).sum() == 1 for name in named)):
+            break
+        labels.insert(0, cells[named[0]])
+    note = f"the summary rows {listing(labels)} are left out."
+    return replace(table.where(slice(-len(labels))), dropped=(*table.dropped, note)) if labels else table
 
 
 def rows_where(table: Table, options: Options) -> Table:
@@ -50,7 +69,11 @@ def _read_part(table: Table, rows: Array, read: Callable[[Table], Evidence]) -> 
 
 
 def _is_a_total(value: str) -> bool:
-    return set(value.lower().replace(".", " ").replace("_", " ").split()) <= _TOTALS
+    return (
+        len(value) < 30
+        and set(words(value)) <= _TOTALS | {"grand", "dev", "rank"}
+        and not _TOTALS.isdisjoint(words(value))
+    )
 
 
 def _column(table: Table, name: str, flag: str) -> str:

@@ -11,6 +11,7 @@ from comparator.errors import InputError
 from comparator.evidence.scale import MAX_CLASSES, Column, class_of
 from comparator.text import numbers_first
 
+EMPTY = ("", "nan", "na", "n/a", "null")
 _LARGEST = 1e50  # fourth powers must not overflow
 
 
@@ -40,13 +41,16 @@ def labels(series: "pd.Series[Any]", subject: str) -> Column:
     if isinstance(series.iloc[0], tuple | list | dict | np.ndarray):
         raise InputError(f"{subject} holds lists. Give one value a cell, and probabilities as proba_<label>.")
     codes, distinct = pd.factorize(series)
-    if len(distinct) > MAX_CLASSES and not isinstance(class_of(distinct[0]), str):
+    first = [class_of(word) for word in distinct[:MAX_CLASSES]]
+    if 2 * sum(isinstance(label, float) for label in first) > max(len(first), 10):  # amounts, in which a word is a slip
+        return _compact(numbers(series, subject))
+    if len(distinct) > MAX_CLASSES and not isinstance(first[0], str):
         try:
             return _compact(numbers(series, subject))
         except InputError:
             pass  # words, the first of which looks like a number
     classes = [class_of(word) for word in distinct]
-    empty = np.array([*(str(label).lower() in ("", "nan", "na", "n/a", "null") for label in classes), True])
+    empty = np.array([*(str(label).lower() in EMPTY for label in classes), True])
     _refuse(empty[codes], series, f"{subject} is empty")
     if not any(isinstance(label, str) for label in classes):
         return _compact(np.array(classes, dtype=float)[codes])

@@ -10,13 +10,15 @@ from comparator.metrics.directions import is_cost, usual_direction
 from comparator.metrics.names import built_in, is_metric, words
 from comparator.options import Options
 from comparator.sources.fold_names import says_fold, split_name, squash
-from comparator.sources.tables.roles import guessed_role, holds_predictions
+from comparator.sources.tables.column_words import guessed_role
+from comparator.sources.tables.roles import holds_predictions
 from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table
 
 DECLARED = "examples"  # the key of a table's metadata under which its source says what it holds
 _ID_WORDS = {"id", "ids", "uid", "uuid", "idx", "index", "qid"}
 _EXAMPLES = {"question", "example", "sample", "item", "prompt", "problem", "instance", "query", "input", "case", "row"}
+_EXAMPLES |= {"instruction"}
 _OF_THE_RUN = {"run", "model", "trial", "experiment", "dataset", "fold", "split", "seed", "repeat", "job", "version"}
 _OF_THE_ANSWER = {"trace", "request", "response", "answer", "completion", "generation", "span"}
 _GROUPS = {"group", "session", "conversation", "dialog", "dialogue", "thread", "document", "doc", "source", "passage"}
@@ -102,6 +104,7 @@ def id_columns(table: Table, options: Options) -> list[str]:
         and not options.turned_off("id")
     }
     named = [name for name, own in parts.items() if own & _ID_WORDS and not own & _OF_THE_RUN]
+    named = [name for name in named if table.columns[name].nunique() > 1 and not holds_lists(table.columns[name])]
     shared = [name for name in named if not parts[name] & _OF_THE_ANSWER]
     texts = [name for name in parts if squash(name).removesuffix("s") in _EXAMPLES | {"filename", "file", "image"}]
     # A row number says nothing once a file is sorted otherwise, so a column that names examples comes first.

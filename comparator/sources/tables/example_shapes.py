@@ -18,9 +18,7 @@ from comparator.sources.tables.scores import measure_test, models_in
 from comparator.sources.tables.table import Table
 from comparator.sources.tables.time_columns import dated_columns
 from comparator.sources.tables.timing import as_labels
-from comparator.text import listing
 
-_TOTALS = {"mean", "average", "avg", "total", "overall", "sum", "std"}
 _HIGHEST_RATING = 10
 
 
@@ -64,13 +62,6 @@ def with_time(table: Table, name: str, options: Options) -> tuple[Table, str | N
         return table, None  # it says when each answer was given
     dated_ids = ids.astype(str) + " " + as_labels(table, time).astype(str)
     return replace(table, columns=table.columns | {name: dated_ids}), time
-
-
-def without_totals(table: Table, name: str) -> Table:
-    last = [squash(cell) for cell in table.columns[name][-3:]]
-    count = next((place for place, cell in enumerate(reversed(last)) if cell not in _TOTALS), 0)
-    note = f"the summary rows {listing(last[len(last) - count :])} are not examples."
-    return replace(table.where(slice(-count)), dropped=(*table.dropped, note)) if count else table
 
 
 def a_column_a_score(table: Table, name: str, options: Options) -> Table:

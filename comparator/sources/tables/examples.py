@@ -30,11 +30,10 @@ from comparator.sources.tables.example_shapes import (
     check_answers_are_alike,
     columns_of_model,
     with_time,
-    without_totals,
 )
 from comparator.sources.tables.ids import read_ids
 from comparator.sources.tables.predictions import held_out, numbered, slice_column
-from comparator.sources.tables.score_values import as_scores
+from comparator.sources.tables.score_values import as_scores, holds_grades
 from comparator.sources.tables.scores import models_in
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.text import counted, listing
@@ -52,7 +51,7 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
         raise table.several_models(None, models)
     table = table.pick(pick, options)
     name, *other_ids = id_columns(table, options) or [_no_ids(table)]
-    table = table if declared else a_column_a_score(without_totals(held_out(table, options), name), name, options)
+    table = table if declared else a_column_a_score(held_out(table, options), name, options)
     table, time = with_time(table, name, options)
     ids = read_ids(table.columns[name], f"{name} in {table.name}")
     keys, first, place = np.unique(ids.keys, return_index=True, return_inverse=True)
@@ -77,7 +76,7 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
     }
 
     found = _scores(table, declared, taken)
-    directions = {**declared.scores, **declared.extras} if declared else {n: usual_direction(n) for n in found}
+    directions = {**declared.scores, **declared.extras} if declared else {n: _direction(table, n) for n in found}
     usual = _usual(found, directions, declared)
     if not usual:
         raise InputError(
@@ -182,6 +181,10 @@ def _scores(table: Table, declared: Declared | None, taken: set[str | None]) -> 
     return {name: values for name in names if (values := as_scores(table.columns[name])) is not None}
 
 
+def _direction(table: Table, name: str) -> bool | None:
+    return holds_grades(table.columns[name]) or usual_direction(name)
+
+
 def _usual(found: dict[str, Floats], directions: dict[str, bool | None], declared: Declared | None) -> list[str]:
     """An unknown column may be a feature, and a cost is not quality: each counts only if nothing else does."""
     if declared:
@@ -189,8 +192,13 @@ def _usual(found: dict[str, Floats], directions: dict[str, bool | None], declare
         return sorted(scores, key=lambda name: directions[name] is not True) or [*found]
     known = [name for name in found if directions[name] is not None]
     quality = [name for name in known if not is_cost(name)]
-    unknown = [name for name in found if name not in known]
-    return sorted(quality, key=lambda name: not directions[name]) or unknown or known
+    unknown = [name for name in found if name not in known and np.nanmin(found[name]) < np.nanmax(found[name])]
+    return (
+        sorted(quality, key=lambda name: not directions[name])
+        or unknown
+        or known
+        or [name for name in found if np.isin(found[name], (0, 1)).all()]
+    )
 
 
 def _check_not_folds(table: Table, name: str, values: Floats, score: str, options: Options) -> None:

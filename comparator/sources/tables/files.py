@@ -19,9 +19,9 @@ from comparator.metrics.names import is_metric
 from comparator.sources.fold_names import split_name, squash
 from comparator.sources.study_names import names_data_sets
 from comparator.sources.tables import grids
+from comparator.sources.tables.column_words import is_prediction_column
 from comparator.sources.tables.harnesses import harness_table, lm_eval_table
 from comparator.sources.tables.json_shapes import json_table
-from comparator.sources.tables.roles import is_prediction_column
 from comparator.sources.tables.table import Table, is_known
 from comparator.text import listing
 
@@ -85,7 +85,17 @@ def read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: boo
         return _json(_text(path), name, suffix) if "json" in suffix else _parquet(path, name)
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, SyntaxError, RecursionError, BadZipFile, csv.Error) as error:
+    except (
+        OSError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        KeyError,
+        SyntaxError,
+        RecursionError,
+        BadZipFile,
+        csv.Error,
+    ) as error:
         raise InputError(f"{name} cannot be read: {str(error).strip()}. Save or copy it again.") from None
 
 

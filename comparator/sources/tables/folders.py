@@ -14,9 +14,9 @@ from comparator.evidence.fold_scores import Fold, from_zero
 from comparator.metrics.names import TRAINING, words
 from comparator.sources.fold_names import split_name, squash
 from comparator.sources.study_names import names_a_stage
+from comparator.sources.tables.column_words import is_prediction_column
 from comparator.sources.tables.files import SUFFIXES, header_test, read_file, read_samples
 from comparator.sources.tables.harnesses import SAMPLES_FILE
-from comparator.sources.tables.roles import is_prediction_column
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
@@ -53,9 +53,16 @@ def read_file_or_folder(
         file: {role: str(n) for role, n in own._asdict().items() if n is not None} for file, own in places.items()
     }
     table = _joined(labels, read, name, alike=True)
+    if not any(map(_says_its_place, places)) and _has_a_seed_each(table, len(places)):
+        table = replace(table, columns={"seed" if key == "fold" else key: own for key, own in table.columns.items()})
     others = [file for file in files if file not in places]
     left_out = [f"{listing(others, 5)} is not a held-out fold, by its name, and is left out."] if others else []
     return replace(table, dropped=(*left_out, *table.dropped))
+
+
+def _has_a_seed_each(table: Table, files: int) -> bool:
+    """Then the bare numbers of the files are seeds, and not folds."""
+    return any(words(name)[-1:] == ("seed",) and len(table.rows_by(name)) == files for name in table.columns)
 
 
 def _files(path: Path) -> tuple[Path, list[PurePath]]:

@@ -26,6 +26,8 @@ def _header(rows: Iterable[Iterable[Any]], known: Callable[[str], bool]) -> tupl
     for row in islice(rows, _HEADER_WITHIN):
         cells = [cell for cell in row if isinstance(cell, str) and cell.strip()]
         has_number = any(re.fullmatch(r"[-+]?[0-9.,]+", cell.strip()) for cell in cells)
+        if 2 * sum(bool(re.fullmatch(r"[-+]?[0-9]+\.[0-9]{3,}", cell.strip())) for cell in cells) > len(cells):
+            cells = []  # scores, whatever stands beside them
         # Among equals a wider row wins, since a title is narrower than the table.
         marks.append(sum(_KNOWN if known(cell[:200]) else 1 for cell in cells) * (len(cells) > 1) // (1 + has_number))
     return max(marks, default=0), marks.index(max(marks)) if marks else 0
@@ -63,15 +65,24 @@ def workbook(path: Path, name: str, known: Callable[[str], bool], as_typed: bool
             dropped.append(f"the sheet {sheet} has no known columns and is left out.")
     if not frames:
         raise InputError(f"No sheet of {name} has a header row. Add one, such as: fold, kappa")
+    fullest = max(frames.values(), key=len)
+    for sheet in [sheet for sheet, frame in frames.items() if _holds_notes(frame, fullest)]:
+        dropped.append(f"the sheet {sheet} holds only notes, and is left out.")
+        del frames[sheet]
     several = len(frames) > 1
     frame = pd.concat([f.assign(sheet=s) if several else f for s, f in frames.items()], ignore_index=True)
     return _with_decimal_points(replace(Table.of(frame, name), dropped=tuple(dropped)), "")
 
 
+def _holds_notes(sheet: pd.DataFrame, fullest: pd.DataFrame) -> bool:
+    has_numbers = any(pd.to_numeric(column, errors="coerce").notna().any() for _, column in sheet.items())
+    return not has_numbers and 2 * len(sheet.columns.intersection(fullest.columns)) <= len(sheet.columns)
+
+
 def _from_grid(grid: pd.DataFrame, name: str, as_typed: bool) -> Table:
     """Text cells whose first row is the header. Empty rows and columns hold nothing, and go."""
     stripped = grid.fillna("").apply(lambda column: column.str.strip())
-    filled = stripped != ""
+    filled = (stripped != "") & (stripped != "```")  # as a table that was pasted from a chat ends
     grid = (grid.fillna("") if as_typed else stripped).loc[filled.any(axis=1), filled.any(axis=0)]
     header = [cell.strip() or f"column {index + 1}" for index, cell in enumerate(grid.iloc[0])]
     body = grid[(grid != grid.iloc[0]).any(axis=1)]  # files joined end to end repeat the header

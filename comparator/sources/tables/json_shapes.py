@@ -1,15 +1,19 @@
 """A table from JSON, however it is nested."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from comparator.errors import InputError
+from comparator.metrics.directions import is_measure
 from comparator.sources.fold_names import role_of, says_fold, split_name
+from comparator.sources.tables.column_words import is_prediction_column
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
+_DEEPEST = 4
 _KEY = "key"  # the column that holds an object's keys: the names of models, as a rule
 
 
@@ -39,13 +43,19 @@ def _frame(data: Any, name: str, outside: list[str]) -> pd.DataFrame:
     if len(records) == 1:
         outside += [key for key in data if key not in records]
         return _of_records(lists[records[0]])
-    if lists and not records and len(set(map(len, lists.values()))) == 1:
+    lists = {key: value for key, value in lists.items() if key not in records}
+    lists = (
+        _of_one_length(lists)
+        if any(_holds_rows(key, value) for key, value in lists.items()) or len(lists) == len(data)
+        else {}
+    )
+    if lists and not records:
         outside += [key for key in data if key not in lists]
         frame = pd.DataFrame(lists)
         is_by_fold = all(map(says_fold, lists)) and not any(map(role_of, lists))
         return frame.assign(fold=frame.index) if is_by_fold else frame
-    nested = {key: data[key] for key in (*records, *objects) if _holds_rows(data[key])}
-    if not nested and len(objects) < len(data):
+    nested = {key: data[key] for key in (*records, *objects) if _holds_rows(key, data[key])}
+    if not nested and (len(objects) < len(data) or len({tuple(own) for own in objects.values()}) > 1):
         return _of_records([data])
     nested = nested or objects
     outside += [key for key in data if key not in nested]
@@ -60,17 +70,28 @@ def _frame(data: Any, name: str, outside: list[str]) -> pd.DataFrame:
     return pd.concat([frame.assign(**{column: key}) for key, frame in frames.items()], ignore_index=True)
 
 
-def _holds_rows(value: Any) -> bool:
+def _holds_rows(key: str, value: Any) -> bool:
+    """Unlike a list among the settings, such as the sizes of layers."""
     if isinstance(value, list):
-        return len(value) > 1
-    is_object = isinstance(value, dict)
-    return is_object and any(split_name(key)[0].fold is not None or _holds_rows(own) for key, own in value.items())
+        is_named = is_measure(key) or says_fold(key) or is_prediction_column(key)
+        return len(value) > 1 and (isinstance(value[0], dict) or is_named)
+    items = value.items() if isinstance(value, dict) else ()
+    return any(split_name(inner)[0].fold is not None or _holds_rows(inner, own) for inner, own in items)
+
+
+def _of_one_length(lists: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    telling = [value for key, value in lists.items() if _holds_rows(key, value)] or list(lists.values())
+    length = Counter(map(len, telling)).most_common(1)[0][0]
+    return {key: value for key, value in lists.items() if len(value) == length}
 
 
 def _of_records(records: list[Any]) -> pd.DataFrame:
-    """An object of plain values, such as `metrics`, gives a column for each."""
-    frame = pd.DataFrame(records).rename(columns=str)
-    for column in [column for column in frame.columns if isinstance(frame[column].iloc[0], dict)]:
-        inner = pd.DataFrame([cell if isinstance(cell, dict) else {} for cell in frame.pop(column)], index=frame.index)
-        frame = frame.assign(**{f"{column}_{key}": own for key, own in inner.items()})
-    return frame
+    """An object within a record, such as `metrics`, gives a column for each of its values."""
+    is_nested = (
+        isinstance(records[0], dict) and any(isinstance(value, dict) for value in records[0].values())
+        if records
+        else False
+    )
+    return (pd.json_normalize(records, sep="_", max_level=_DEEPEST) if is_nested else pd.DataFrame(records)).rename(
+        columns=str
+    )

@@ -9,7 +9,7 @@ from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import read_layout
 from comparator.sources.tables import wide
-from comparator.sources.tables.choosing import by_data_set, rows_where
+from comparator.sources.tables.choosing import by_data_set, rows_where, without_totals
 from comparator.sources.tables.example_roles import holds_examples
 from comparator.sources.tables.examples import models_of_examples, read_examples
 from comparator.sources.tables.libraries import recognised
@@ -71,13 +71,13 @@ def _layout_of(table: Table, pick: str | None, options: Options) -> TableLayout:
     return next(layout for layout in _LAYOUTS if layout.fits(table, pick, options))
 
 
-def _prepared(table: Table, options: Options) -> Table:
+def _prepared(table: Table, pick: str | None, options: Options) -> Table:
     table = replace(table, columns={name: hashable(column) for name, column in table.columns.items()})
-    return rows_where(recognised(table, options), options)
+    return rows_where(recognised(without_totals(table, pick), options), options)
 
 
 def parts_of(table: Table, options: Options, alone: bool) -> list[Part]:
-    table = _prepared(table, options)
+    table = _prepared(table, None, options)
     if is_search(table):
         return [Part(row, f"#{row} {settings}", table) for row, settings in Search(table, {}).candidates().items()]
     layout = _layout_of(table, None, options)
@@ -91,7 +91,7 @@ def read_table(table: Table, side: Side, pick: str | None, options: Options, par
     columns = tuple(table.columns)
     if holds_predictions(table, options):  # it may hold just the chosen rows, which joining the sides will show
         options = replace(options, where={k: held for k, held in options.where.items() if table.slice_column(k)})
-    table = _prepared(table, options).with_model(pick, options)
+    table = _prepared(table, pick, options).with_model(pick, options)
     layout = _layout_of(table, pick, options)
     guesses = list(table.known.guesses)
     if layout is _SCORES and (column := _only_data_sets(table, options)):

@@ -13,9 +13,9 @@ from comparator.metrics.names import metric_named
 from comparator.options import Options
 from comparator.sources.fold_names import role_of, split_name
 from comparator.sources.study_names import names_data_sets
+from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.likeness import could_predict, fit, is_on_the_scale
 from comparator.sources.tables.mixtures import telling_apart
-from comparator.sources.tables.roles import guessed_role
 from comparator.sources.tables.table import Known, Table, is_row_number
 
 _UNWEIGHTED = "cohen_kappa"  # what PyCaret and caret call Kappa

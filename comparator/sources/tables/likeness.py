@@ -1,9 +1,12 @@
 """How far one column could be a prediction of another, by their values alone."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.scale import Column
 from comparator.sources.tables import columns
@@ -54,17 +57,27 @@ def is_on_the_scale(table: Table, truth: str, predicted: str) -> bool:
 
 
 def _sample(table: Table, truth: str, predicted: str) -> tuple[Column, Column] | None:
-    """Some rows that have a prediction. None where the truth has gaps in those."""
+    """Some rows that have a prediction. A few odd cells are for the reader to name, but a truth has no more gaps."""
     true, called = (table.columns[name].iloc[:: len(table) // _SAMPLE + 1] for name in (truth, predicted))
     if holds_lists(true) or holds_lists(called):
         return None
-    filled = (called.notna() & (called.astype(str).str.strip() != "")).to_numpy(bool)
+    has_prediction = _usable(called)
+    rows = has_prediction & _usable(true)
+    if rows.sum() <= 0.9 * has_prediction.sum():
+        return None
     try:
-        return (
-            (columns.labels(true[filled], truth), columns.labels(called[filled], predicted)) if filled.any() else None
-        )
+        return columns.labels(true[rows], truth), columns.labels(called[rows], predicted)
     except InputError:
         return None
+
+
+def _usable(cells: "pd.Series[Any]") -> Array:
+    if cells.dtype.kind in "iufb":
+        return np.asarray(np.isfinite(cells.to_numpy(float, na_value=np.nan)))
+    text = cells.astype("string").fillna("").str.strip()
+    filled = ~text.str.lower().isin(columns.EMPTY).to_numpy(bool)
+    numeric = np.isfinite(pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan))
+    return np.asarray(numeric if numeric.sum() > 0.9 * filled.sum() else filled)
 
 
 def _fit(truth: Column, called: Column) -> float:

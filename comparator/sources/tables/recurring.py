@@ -26,6 +26,8 @@ def why_ids_recur(
     name = used.get("id", "ID")
     keys = [used[role] for role in ("id", "repeat", "seed") if role in used]
     parts = telling_apart(table, keys, unused) if "id" in used else []
+    if schemes := [name for name in unused if names_schemes(name) and len(table.rows_by(name)) > 1]:
+        return mixture(table, schemes[:1], name, options)
     each_once = len(np.unique(read.ids.keys))
     if parts and len(table.rows_by(parts[0])) * each_once <= 2 * len(table):
         return mixture(table, parts, name, options)

@@ -12,9 +12,10 @@ from comparator.evidence.guesses import Guess, Reading, Subject
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.tables import columns
+from comparator.sources.tables.column_words import guessed_role, plainly_the_truth
 from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, fitting
 from comparator.sources.tables.model_names import is_derived
-from comparator.sources.tables.roles import PREDICTED, Roles, guessed_role, plainly_the_truth
+from comparator.sources.tables.roles import PREDICTED, Roles
 from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.text import listing
@@ -46,7 +47,11 @@ def pass_over_few_groups(table: Table, roles: Roles, options: Options) -> list[s
 def guesses_about(table: Table, roles: Roles, unused: list[str], options: Options) -> Iterator[Guess]:
     for role, name in roles.named.items():
         if role in roles.guessed:
-            others = _other_truths(table, roles, unused) if role == "y_true" else roles.others.get(role, [])
+            others = (
+                _other_truths(table, roles, unused)
+                if role == "y_true"
+                else roles.others.get(role) or _rivals(table, roles, name)
+            )
             reason = f"In {table.name}, {role} could be {' or '.join((name, *others))}."
             readings = tuple(column(role, other) for other in others)
             yield Guess(_SUBJECTS.get(role, "prediction"), reason, column(role, name), readings)
@@ -55,6 +60,10 @@ def guesses_about(table: Table, roles: Roles, unused: list[str], options: Option
         if names:
             reason = f"In {table.name}, rows with the same {listing(names)} may not be independent."
             yield Guess("group", reason, column("group", "none"), tuple(column("group", name) for name in names))
+
+
+def _rivals(table: Table, roles: Roles, name: str) -> list[str]:
+    return [other for other in roles.rivals.get(name, ()) if could_predict(table, roles.named["y_true"], other)]
 
 
 def _repeats_an_id(name: str, values: "pd.Series[Any]") -> bool:

@@ -9,7 +9,8 @@ from comparator.metrics.names import words
 from comparator.metrics.rows import Class, Rows
 from comparator.options import Options
 from comparator.sources.tables import columns
-from comparator.sources.tables.roles import PREDICTED, Roles, guessed_role, only, without_class
+from comparator.sources.tables.column_words import guessed_role, without_class
+from comparator.sources.tables.roles import PREDICTED, Roles, only
 from comparator.sources.tables.table import Table
 
 _SAMPLE = 10_000
@@ -45,6 +46,8 @@ def settle(table: Table, roles: Roles, truth: Column, options: Options) -> list[
             roles.guessed.add(role)
 
     _take_a_label_as_predicted(table, roles, truth, options)
+    if len(roles.chances) > 1 and roles.chances.keys().isdisjoint(classes) and "y_pred" in roles.named:
+        roles.chances = _as_predicted(table, roles, classes) or roles.chances
     if "y_pred" not in roles.named or table.metadata.get("scores"):  # track_cv's own columns are what they say
         return []
     doubtful = [role for role in ("y_score", "proba") if role in roles.named and not table.given(role, options)]
@@ -66,6 +69,21 @@ def _take_a_label_as_predicted(table: Table, roles: Roles, truth: Column, option
     if set(labels.classes or [None]) <= set(truth.classes or ()) and (labels.as_given() != truth.as_given()).any():
         roles.named["y_pred"], roles.others["y_pred"] = name, ["none"]
         roles.guessed.add("y_pred")
+
+
+def _as_predicted(table: Table, roles: Roles, classes: tuple[Class, ...]) -> dict[Class, str] | None:
+    """Columns named in words, beside labels in codes: each is of the label that is predicted where it is highest."""
+    names, predicted = list(roles.chances.values()), roles.named["y_pred"]
+    highest = np.argmax([columns.numbers(table.columns[name][:_SAMPLE], name) for name in names], axis=0)
+    labels = columns.labels(table.columns[predicted][:_SAMPLE], predicted).as_given()
+    pairs = {
+        (class_of(label), names[place]) for label, place in set(zip(labels.tolist(), highest.tolist(), strict=True))
+    }
+    found = dict(pairs)
+    if len(found) == len(classes) - 1:  # the one that is never predicted
+        found |= dict(zip(set(classes) - found.keys(), set(names) - set(found.values()), strict=False))
+    is_one_to_one = len(pairs) == len(dict(pairs)) and len(set(found.values())) == len(names) == len(classes)
+    return found if is_one_to_one else None
 
 
 def _as_the_truth_spells(chances: dict[Class, str], classes: tuple[Class, ...]) -> dict[Class, str]:

@@ -1,6 +1,5 @@
 """Which column of a table of predictions is which."""
 
-import re
 from dataclasses import dataclass, field
 
 from comparator.errors import InputError
@@ -10,35 +9,21 @@ from comparator.metrics.names import is_metric, words
 from comparator.metrics.rows import Class
 from comparator.options import Options
 from comparator.sources.fold_names import squash
+from comparator.sources.tables.column_words import (
+    class_in,
+    could_be_truth,
+    guessed_role,
+    is_named_as_prediction,
+    is_named_as_truth,
+    plainly_the_truth,
+    says_raw,
+    subject_of,
+    without_class,
+)
+from comparator.sources.tables.rivals import are_twins, matched, narrowed
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
-_PLAINLY_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "actuals", "gt", "observed", "y"}
-_PLAINLY_TRUTH |= {"obs", "gold", "ytrue", "groundtruth"}
-_TRUTH = _PLAINLY_TRUTH | {"grade", "diagnosis", "class", "rating", "severity", "outcome", "sii"}
-_AT_A_PINCH = {"answer", "reference", "expected", "real", "measured", "experimental", "correct"}  # with no other truth
-_PREDICTION = {
-    "pred",
-    "preds",
-    "prediction",
-    "predictions",
-    "predicted",
-    "yhat",
-    "hat",
-    "oof",
-    "ypred",
-    "forecast",
-    "fcst",
-}
-_CHANCE = {"prob", "proba", "probs", "probas", "probability", "probabilities"}
-_LOGITS = {"logit", "logits"}
-_RAW = _LOGITS | {"raw", "continuous", "score"}
-_GROUPS = {"group", "groups", "patient", "subject", "user", "customer", "participant"}
-_IDS = ("name", "filename", "index", "idx", "row", "rowindex", "rowidx", "sampleindex", "sampleidx")
-_OF_THE_STUDY = {"fold", "split", "model", "run", "seed", "repeat", "experiment", "dataset", "class", "label"}
-# As in pred_time, class_weight, raw_text and yhat_lower.
-_NEITHER = {"time", "weight", "weights", "count", "text", "lower", "upper"}
-_OF_CLASS = re.compile(r"(?i)(?:(?:oof|pred|y)[\W_]*)?(?:prob(?:a|s|ability)?|p(?![a-z]))[\s_.:]*(.+)")
 PREDICTED = ("y_pred", "y_score", "proba")
 ROLES = ("y_true", *PREDICTED, "id", "group", "weight")
 STANDARD_NAMES = {role: role for role in ROLES} | {"weight": "sample_weight"}
@@ -51,39 +36,10 @@ class Roles:
     guessed: set[str] = field(default_factory=set)  # roles that neither the user nor a standard name gave
     unsure: list[str] = field(default_factory=list)  # predictions whose values tell labels from scores
     others: dict[str, list[str]] = field(default_factory=dict)  # what else a guessed role could be
+    rivals: dict[str, list[str]] = field(default_factory=dict)  # of a prediction's column, such as a tuned version
     could_be_groups: list[str] = field(default_factory=list)
     chances: dict[Class, str] = field(default_factory=dict)  # class to its probability column
     free: list[str] = field(default_factory=list)  # the columns that have no role
-
-
-def is_prediction_column(name: str) -> bool:
-    return bool((_TRUTH | _PREDICTION | _CHANCE | {"id"}).intersection(words(name)))
-
-
-def plainly_the_truth(name: str) -> bool:
-    """Whether no feature would have this name."""
-    parts = set(words(name))
-    return bool(parts & _PLAINLY_TRUTH) and parts <= _PLAINLY_TRUTH | {
-        "ground",
-        "test",
-        "val",
-        "value",
-        "values",
-        "class",
-    }
-
-
-def says_prediction(name: str) -> bool:
-    """Whether it says only that its column holds a prediction, and not whose."""
-    parts = set(words(name))
-    is_plain = parts <= _PREDICTION | _CHANCE | _RAW | {"y", "class", "label", "value", "test", "val"}
-    return (is_plain and bool(parts & (_PREDICTION | _CHANCE | _LOGITS))) or (class_in(name) or "").isdigit()
-
-
-def class_in(name: str) -> str | None:
-    """The class that a column such as `prob_3` may be the probability of."""
-    found = _OF_CLASS.fullmatch(name)
-    return without_class(found[1]) if found and not _RAW & set(words(name)) and squash(name) not in _CHANCE else None
 
 
 def holds_predictions(table: Table, options: Options) -> bool:
@@ -91,10 +47,10 @@ def holds_predictions(table: Table, options: Options) -> bool:
         return True
     wanted = {squash(metric.name) for metric in options.metrics}
     others = [name for name in table.columns if not (is_metric(name) or squash(name) in wanted)]
-    parts = [part for name in others if not (part := set(words(name))) & _NEITHER]
-    predicts = any((_PREDICTION | _CHANCE | _LOGITS) & part or part == {"y", "score"} for part in parts)
-    has_truth, has_metrics = any(_TRUTH & part for part in parts), len(others) < len(table.columns)
-    return (has_truth or not has_metrics) if predicts else (has_truth and {"score"} in parts and not has_metrics)
+    has_truth, has_metrics = any(map(is_named_as_truth, others)), len(others) < len(table.columns)
+    if any(map(is_named_as_prediction, others)):
+        return has_truth or not has_metrics
+    return has_truth and ("score",) in map(words, others) and not has_metrics
 
 
 def find_roles(table: Table, options: Options) -> Roles:
@@ -128,11 +84,9 @@ def find_roles(table: Table, options: Options) -> Roles:
         found["y_score"] = found["y_score"] or score
     else:
         found["y_true"] += score
-    found["y_true"] = found["y_true"] or [name for name in free if words(name) and set(words(name)) <= _AT_A_PINCH]
+    found["y_true"] = found["y_true"] or list(filter(could_be_truth, free))
     said = any(table.given(role, options) for role in PREDICTED)
-    if "y_true" not in roles.named:
-        _check_one_label(table, found["y_true"], [name for role in ("unsure", *PREDICTED) for name in found[role]])
-        found["y_true"] = list(filter(plainly_the_truth, found["y_true"])) or found["y_true"]
+    _choose_among_rivals(table, roles, found)
     if len(found["id"]) > 1 and "id" not in roles.named:  # one that tells every row apart is as good as another
         found["id"] = [name for name in found["id"] if len(table.columns[name].astype(str).unique()) == len(table)][
             :1
@@ -146,42 +100,29 @@ def find_roles(table: Table, options: Options) -> Roles:
     return roles
 
 
-def _check_one_label(table: Table, truths: list[str], predictions: list[str]) -> None:
-    """As in target_a and target_b, beside pred_a and pred_b."""
-
-    def label(name: str) -> tuple[str, ...]:
-        return tuple(word for word in words(name) if word not in _TRUTH | _PREDICTION | _CHANCE | _RAW)
-
-    predicted = {label(name): name for name in predictions}
-    pairs = [(name, predicted[label(name)]) for name in truths if label(name) and label(name) in predicted]
-    if len(pairs) > 1:
-        truth, prediction = pairs[0]
-        role = (
-            "y_score"
-            if any("." in str(cell).removesuffix(".0") for cell in table.columns[prediction][:100])
-            else "y_pred"
-        )
-        raise InputError(
-            f"{table.name} has several labels or targets a row ({listing(name for name, _ in pairs)}), and a verdict "
-            f"is on one. Judge each by itself, as with {Reading('column', f'y_true={truth}')} "
-            f"{Reading('column', f'{role}={prediction}')}."
-        )
+def _choose_among_rivals(table: Table, roles: Roles, found: dict[str, list[str]]) -> None:
+    """Leaves in `found` the truth and the prediction that go together. Other predictions stay plausible."""
+    truths = [roles.named["y_true"]] if "y_true" in roles.named else found["y_true"]
+    predictions = [name for role in ("unsure", *PREDICTED) for name in found[role]]
+    pair = matched(table, truths, predictions, {str(label).casefold() for label in roles.chances})
+    found["y_true"] = [pair[0]] if pair else list(filter(plainly_the_truth, truths)) or truths
+    stated = [roles.named[role] for role in PREDICTED if role in roles.named]
+    found["y_true"] = narrowed(table, found["y_true"], (stated or predictions)[:1], are_truths=True)
+    for role in ("unsure", *PREDICTED):
+        found[role] = found[role] if pair else narrowed(table, found[role], found["y_true"][:1], are_truths=False)
+        if pair and len(found[role]) > 1 and pair[1] in found[role]:
+            rivals = [name for name in found[role] if subject_of(name) != subject_of(pair[1])]
+            roles.rivals[pair[1]] = [name for name in rivals if not are_twins(table, pair[1], name)]
+            found[role] = [name for name in found[role] if name not in rivals]
 
 
 def _probability_columns(table: Table, free: list[str]) -> dict[str, str]:
     """Each column that is named for a class, and that class."""
     standard = {name: name[len(_STANDARD_PREFIX) :] for name in free if name.lower().startswith(_STANDARD_PREFIX)}
-    if standard and (
-        table.metadata or not all(set(words(label)) <= _RAW for label in standard.values() if words(label))
-    ):
+    if standard and (table.metadata or not all(says_raw(label) for label in standard.values() if words(label))):
         return standard
-    by_class = {name: hit[1] for name in free if class_in(name) and (hit := _OF_CLASS.fullmatch(name))}
+    by_class = {name: label for name in free if (label := class_in(name))}
     return by_class if len(by_class) > 1 or any(without_class(label).isdigit() for label in by_class.values()) else {}
-
-
-def without_class(label: str) -> str:
-    """`class_3` is 3."""
-    return re.sub(r"(?i)^class[\s_]*(?=.)", "", label)
 
 
 def only(table: Table, role: str, names: list[str]) -> str:
@@ -189,20 +130,3 @@ def only(table: Table, role: str, names: list[str]) -> str:
         choices = " or ".join(str(Reading("column", f"{role}={name}")) for name in names[:4])
         raise InputError(f"In {table.name}, {role} could be any of {listing(names)}. Choose with {choices}.")
     return names[0]
-
-
-def guessed_role(name: str) -> str | None:
-    parts = set(words(name))
-    if parts & _NEITHER:
-        return None
-    if parts & (_PREDICTION | _CHANCE):
-        if (parts & _RAW and not parts & _PREDICTION) or parts & (_RAW - {"score"}):
-            return "y_score"
-        return "proba" if parts & _CHANCE else "unsure"
-    if parts & _GROUPS and parts <= _GROUPS | {"id"}:
-        return "group"
-    if parts & {"id", "uid", "uuid"} or squash(name) in _IDS:
-        return None if parts & _OF_THE_STUDY else "id"
-    if parts & (_RAW - {"score"}):
-        return "y_score"
-    return "y_true" if parts & _TRUTH else None

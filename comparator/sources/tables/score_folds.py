@@ -9,7 +9,7 @@ import pandas as pd
 
 from comparator.errors import InputError
 from comparator.evidence.guesses import Reading
-from comparator.metrics.directions import is_measure
+from comparator.metrics.directions import is_cost, is_measure
 from comparator.metrics.names import SUMMARIES, words
 from comparator.options import Options
 from comparator.sources.fold_names import label_of, says_fold, split_name, squash
@@ -87,6 +87,9 @@ def with_folds(table: Table, options: Options) -> Table:
         raise InputError(f"{table.name} has a score for each {stages[0]}, and those are no folds. Save one a fold.")
     if not is_vouched:
         raise _no_folds(table, int(place.max()) + 1)
+    if not (options.design or table.known.rows_are_folds):  # of a data set, for which their mean is enough
+        added = {"row number": place, "one fold": pd.Series(0, table.index)}
+        return replace(table, columns=table.columns | added).stating(fold="one fold", seed="row number")
     return (
         _without_unnamed_summaries(_numbered(table, place, options)) if not keys else _numbered(table, place, options)
     )
@@ -108,7 +111,9 @@ def _lists_of_scores(table: Table) -> list[str]:
     """Where some say that they are of folds, the others are of something else, such as classes."""
     lists = [name for name, column in table.columns.items() if _as_list(column.iloc[0])]
     of_folds = list(filter(says_fold, lists))
-    return of_folds or [name for name in lists if "class" not in words(name)]
+    has_plain_scores = any(is_measure(name) and not is_cost(name) for name in table.columns if name not in lists)
+    others = [name for name in lists if "class" not in words(name) and (is_measure(name) or not has_plain_scores)]
+    return of_folds or others
 
 
 def _a_row_an_item(table: Table, lists: list[str], options: Options) -> Table:

@@ -9,7 +9,7 @@ from comparator.arrays import Floats
 from comparator.evidence.fold_scores import MAX_SCORE
 
 _WORDS = dict.fromkeys(("true", "yes", "y", "pass", "passed", "correct", "success"), 1.0)
-_WORDS |= dict.fromkeys(("false", "no", "n", "fail", "failed", "incorrect", "wrong"), 0.0)
+_WORDS |= dict.fromkeys(("false", "no", "n", "fail", "failed", "incorrect", "wrong", "refusal"), 0.0)
 _CRASHES = {"", "na", "n/a", "nan", "none", "null", "error", "timeout"}
 _TRIED = 200
 _NESTED = {list, dict, np.ndarray}
@@ -19,7 +19,7 @@ _MOST_ITEMS = 1_000_000
 def as_score(cell: Any) -> float:
     """NaN if it is none."""
     try:
-        return float(_WORDS.get(cell.strip().lower(), cell) if isinstance(cell, str) else cell)
+        return float(_WORDS.get(cell.strip().lower().removesuffix(" answer"), cell) if isinstance(cell, str) else cell)
     except (TypeError, ValueError):
         return float("nan")
 
@@ -39,6 +39,11 @@ def as_scores(series: "pd.Series[Any]") -> Floats | None:
         if 2 * np.isfinite(values).sum() < filled.sum():
             return None
     return np.where(np.abs(values) < MAX_SCORE**0.5, values, np.nan) if np.isfinite(values).any() else None
+
+
+def holds_grades(series: "pd.Series[Any]") -> bool:
+    """Whether its own words say which is better, as pass and fail do, and yes and no do not."""
+    return any(str(cell).lower().startswith(("pass", "fail", "correct", "incorrect")) for cell in series[:50])
 
 
 def holds_lists(series: "pd.Series[Any]") -> bool:

@@ -15,6 +15,7 @@ from comparator.sources.fold_names import label_of, split_name, squash
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.mlflow.parameters import repeat_label
 from comparator.sources.study_names import counts_rounds, names_data_sets
+from comparator.sources.tables.column_words import plainly_the_truth
 from comparator.sources.tables.mixtures import mixture, telling_apart
 from comparator.sources.tables.model_names import IsKind, by_model, columns_of, is_derived
 from comparator.sources.tables.score_folds import with_folds, without_summaries
@@ -31,7 +32,6 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
     roles = _roles(table, options)
     keys = {name: _key(name, roles) for name in table.columns if name not in (*roles.values(), model)}
     keys = {name: key for name, key in keys.items() if key is not None}
-    _check_one_study(table, roles, options)
     if pick is not None and model is None:
         own = columns_of(pick, filter(None, keys.values()), measure_test(options))
         kinds = {key: kind for kind, key in own.items()}
@@ -40,6 +40,7 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
         keys = {name: kinds[key] for name, key in keys.items() if key in kinds}
     elif len(models := models_of_scores(table, options, False)) > 1 and not (options.metrics or options.columns):
         raise table.several_models(None, models)
+    _check_one_study(table, roles, options)
     found = _cells(table, roles, keys, options)
 
     def load(chosen: list[str]) -> dict[str, Scores]:
@@ -67,15 +68,28 @@ def models_of_scores(table: Table, options: Options, alone: bool) -> list[str]:
 
 
 def models_in(names: Iterable[str], options: Options, alone: bool) -> list[str]:
-    """The models that have columns of scores. Bare names may be unknown metrics, unless nothing else could compete."""
-    scores = [name for name in names if not (is_row_number(name) or is_cost(name) or _SIZES.fullmatch(squash(name)))]
+    """The models that have columns of scores. Where other sources compete, only if each has the same metrics."""
+    scores = [
+        name
+        for name in names
+        if not (
+            is_row_number(name)
+            or plainly_the_truth(name)
+            or squash(name) == "id"
+            or is_cost(name)
+            or _SIZES.fullmatch(squash(name))
+        )
+    ]
     models = by_model(
         (name for name in scores if not counts_rounds(name) and not names_data_sets(name)), measure_test(options)
     )
     if "" in models:
         return []
     models = {model: own for model, own in models.items() if not is_derived(model)}
-    return [model for model, own in models.items() if any(own)] or (list(models) if alone else [])
+    if alone:
+        return [model for model, own in models.items() if any(own)] or list(models)
+    kinds = {frozenset(own) for own in models.values()}
+    return list(models) if len(kinds) == 1 and "" not in kinds.pop() else []
 
 
 def measure_test(options: Options) -> IsKind:
@@ -97,14 +111,19 @@ def _key(name: str, roles: dict[str, str]) -> str | None:
 
 
 def _check_one_study(table: Table, roles: dict[str, str], options: Options) -> None:
-    keys = [name for name in roles.values() if name != "row number"]
+    keys = [name for name in roles.values() if name not in ("row number", "one fold")]
     if len(set(zip(*(table.columns[name].astype(str) for name in keys), strict=True))) == len(table):
         return
     others = [name for name in table.columns if name not in roles.values() and split_name(name)[0].fold is None]
     if "row number" in roles.values():  # whose rows may rightly be counted, and differ in any number
         others = [name for name in others if as_scores(table.columns[name]) is None]
     if columns := telling_apart(table, keys, (name for name in others if name != table.find("value", options))):
-        raise mixture(table, columns, "seed" if roles.keys() == {"seed"} else "fold", options)
+        raise mixture(
+            table,
+            columns,
+            "data set" if "one fold" in table.columns else "fold" if "fold" in roles else "seed",
+            options,
+        )
 
 
 def _cells(

@@ -190,12 +190,21 @@ class Table:
 
     def with_model(self, pick: str | None, options: Options) -> Table:
         """Whatever its name, the column that holds the picked model is the model column."""
-        if pick is None or "model" in options.columns or self.metadata or self.spelt(pick):
+        if pick is None or "model" in options.columns or self.metadata:
             return self
+        usual = self._usual("model", options)
         others = (name for name in list(self.columns)[:_MOST_SEARCHED] if self.columns[name].dtype.kind in "OU")
-        searched = [*self._usual("model", options), *(() if pick.isdigit() else others)]
-        holding = next((name for name in searched if pick in self.rows_by(name)), None)
-        return self.stating(model=holding) if holding else self
+        searched = [*usual, *(() if pick.isdigit() or self.spelt(pick) else others)]
+        if holding := next((name for name in searched if pick in self.rows_by(name)), None):
+            return self.stating(model=holding)
+        own = next((name for name in self.columns if set(words(pick)) <= set(words(name))), None)
+        if own is None or self.given("model", options):
+            return self
+        # It names a column, so a model column only says which sheet or study the rows are of.
+        table = self.where(self.columns[own].notna().to_numpy(bool)) if usual == ["sheet"] else self
+        idle = [name for name in usual if len(table.rows_by(name)) < 2]
+        kept = {name: column for name, column in table.columns.items() if name not in idle and column.notna().any()}
+        return replace(table, columns=kept) if idle else self
 
     def where(self, keep: Any) -> Table:
         return replace(self, columns={name: column.iloc[keep] for name, column in self.columns.items()})
@@ -224,7 +233,7 @@ class Table:
 
     def pick(self, model: str | None, options: Options) -> Table:
         models = self._model_rows(options)
-        if len(models) < 2 and (model is None or not models or model in models):
+        if len(models) < 2 and (model is None or model in models or not self.model_column(options)):
             return self
         alike = [name for name in models if model is not None and name.casefold() == model.casefold()]
         if model not in models and len(alike) != 1:

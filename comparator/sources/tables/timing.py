@@ -13,9 +13,9 @@ from comparator.evidence.timeline import Timeline, as_text
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.fold_names import squash
+from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.ids import read_ids
 from comparator.sources.tables.role_guesses import column
-from comparator.sources.tables.roles import guessed_role
 from comparator.sources.tables.table import Table
 from comparator.sources.tables.time_columns import cutoff_column, find_times
 

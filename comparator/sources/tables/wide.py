@@ -2,19 +2,24 @@
 
 from dataclasses import replace
 
-from comparator.errors import InputError
 from comparator.metrics.directions import is_cost, is_measure
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.tables import columns
+from comparator.sources.tables.column_words import (
+    class_in,
+    guessed_role,
+    plainly_the_truth,
+    says_prediction,
+    without_class,
+)
 from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, is_on_the_scale
 from comparator.sources.tables.mixtures import telling_apart
 from comparator.sources.tables.model_names import Columns, by_model, columns_of, is_derived
-from comparator.sources.tables.roles import PREDICTED, class_in, guessed_role, plainly_the_truth, says_prediction
+from comparator.sources.tables.roles import PREDICTED
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.sources.tables.time_columns import is_numeric
 from comparator.sources.tables.timing import Timing
-from comparator.text import listing
 
 _BOUNDS = {"lo", "hi", "lower", "upper"}
 _OF_TIME = {"h", "horizon", "step", "year", "quarter", "month", "week", "day", "of"}
@@ -37,7 +42,7 @@ def holds_predictors(table: Table, pick: str | None, options: Options) -> bool:
     if not own:
         return False
     if truth and not _names_studies(table, truth, options):
-        return any(could_predict(table, truth, name) for name in own)
+        return any(could_predict(table, truth, name) or _is_empty(table, name) for name in own)
     # Beside a time, or many to a fold, they are predictions even with no truth found. As scores, the highest would win.
     return _time(table, options) is not None or _fills_folds(table, options)
 
@@ -48,7 +53,9 @@ def predictors(table: Table, options: Options, alone: bool = False) -> dict[str,
     if truth is None or table.metadata or any(table.given(role, options) for role in PREDICTED):
         return {}
     classes = {str(label).casefold() for label in table.columns[truth][:1000].unique()}
-    free = [name for name in _free(table, truth, options) if (class_in(name) or "").casefold() not in classes]
+    free = [
+        name for name in _free(table, truth, options) if without_class(class_in(name) or "").casefold() not in classes
+    ]
     models = by_model(free, says_prediction)
     unnamed = list(models.pop("", {}).values()) + [name for name in free if words(name) == ("score",)]
     named = {model: own for model, own in models.items() if any(own) and not is_derived(model)}
@@ -77,7 +84,7 @@ def with_one_model(table: Table, pick: str | None, options: Options) -> tuple[Ta
             return table, options
     else:
         own = {kind: name for kind, name in _own(table, pick).items() if not kind or says_prediction(kind)} or _one(
-            table, pick
+            table, pick, options
         )
     others = [name for name in table.columns if _is_predicted(name) and name not in (*own.values(), *_named(options))]
     kept = {name: column for name, column in table.columns.items() if name not in others}
@@ -93,16 +100,19 @@ def with_one_model(table: Table, pick: str | None, options: Options) -> tuple[Ta
     return replace(table, columns=kept).stating(**roles), replace(options, columns=given)
 
 
+def _is_empty(table: Table, name: str) -> bool:
+    return bool(table.columns[name][:1000].astype("string").fillna("").eq("").all())
+
+
 def _own(table: Table, pick: str) -> Columns:
     return columns_of(pick, table.columns, says_prediction)
 
 
-def _one(table: Table, pick: str) -> Columns:
+def _one(table: Table, pick: str, options: Options) -> Columns:
     """The one column that has the words of `pick`, among others."""
     own = list(_own(table, pick).values())
     if len(own) != 1:
-        choices = listing((f"#{name}" for name in own or table.columns), 30)
-        raise InputError(f"{table.name} has no one column for '{pick}'. End the source with one of: {choices}.")
+        raise table.several_models(pick, own or list(predictors(table, options, alone=True)))
     return {"": own[0]}
 
 
