@@ -7,10 +7,10 @@ from dataclasses import replace
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.design import Design
 from comparator.evidence.findings import Finding, finding
-from comparator.evidence.guesses import Reading
 from comparator.evidence.lining_up import LinedUp
 from comparator.evidence.pairs import DataSetPairs, Pairs
 from comparator.evidence.side import DataSets, Evidence
+from comparator.metrics.catalogue import METRICS
 from comparator.metrics.metric import Metric
 from comparator.options import Options
 from comparator.text import counted, listing
@@ -42,6 +42,8 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
     if len(each) < 2:
         why = next(iter(failed.values()), f"Give each two or more {sets[0].column} values, with the same names.")
         raise InputError(f"Only {counted(len(each), 'data set')} can be judged, and it takes two. {why}")
+    if not (metrics := _shared_metrics(each)):
+        return pair_data_sets(lined_up, replace(options, metrics=(_commonest_metric(each),)), pair)
     # Where only one side has a score, leaving the set out would reward a model for crashing on the hard ones.
     unknown = [name for name in failed if any(_can_be_read(side, name, options, pair) for side in sides)]
     first = next(iter(each.values()))
@@ -53,7 +55,7 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
         baseline=sides[0].side,
         candidate=sides[-1].side,
         task=None,
-        metrics=_shared_metrics(each),
+        metrics=metrics,
         scores={},
         numbers=sides[-1].numbers,
         rows=None,
@@ -96,15 +98,14 @@ def _can_be_read(side: Evidence, name: str, options: Options, pair: Pair) -> boo
 
 def _shared_metrics(each: Mapping[str, Pairs]) -> tuple[Metric, ...]:
     offered = [{metric.name for metric in pairs.metrics} for pairs in each.values()]
-    shared = tuple(m for m in next(iter(each.values())).metrics if all(m.name in names for names in offered))
-    deciding = Counter(pairs.metrics[0].name for pairs in each.values())
-    if len(deciding) == 1 or (shared and shared[0].name in deciding):
-        return shared
-    have_classes = all(pairs.task and pairs.task.kind != "regression" for pairs in each.values())
-    advised = Reading("metric", "accuracy" if have_classes else deciding.most_common(1)[0][0])
-    raise InputError(
-        f"The data sets would be judged on different metrics: {listing(deciding)}. Choose one, as {advised}."
-    )
+    return tuple(m for m in next(iter(each.values())).metrics if all(m.name in names for names in offered))
+
+
+def _commonest_metric(each: Mapping[str, Pairs]) -> Metric:
+    """Where the sets share none. Any predictions of classes give accuracy."""
+    if all(pairs.task and pairs.task.kind != "regression" for pairs in each.values()):
+        return METRICS["accuracy"]
+    return Counter(metric for pairs in each.values() for metric in pairs.metrics).most_common(1)[0][0]
 
 
 def _missing(

@@ -11,11 +11,11 @@ _PART = re.compile(
     r"(?:(?<![a-zA-Z])|(?<=[a-z])(?=[A-Z]))(?i:(?:k|cv)?(fold|split|repeat|repetition|rep|seed))"
     r"[\s_\-/.=:#]*([0-9]{1,18})(?![0-9])"
 )
-_SUFFIXES = ("", "id", "idx", "index", "num", "number", "no", "nr")
+_SUFFIXES = ("", "id", "idx", "index", "num", "number", "no", "nr", "name", "label")
 _ROLES = {
     role: {name + suffix for name in names.split() for suffix in _SUFFIXES}
     for role, names in {
-        "fold": "fold kfold cvfold cvcycle outerfold valfold testfold",
+        "fold": "fold kfold cvfold cvcycle outerfold validationfold ooffold valfold testfold",
         "repeat": "repeat repetition rep cvrepeat splitseed cvseed",
         "seed": "seed trainseed trainingseed modelseed randomseed round",
     }.items()

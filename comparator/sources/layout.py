@@ -81,6 +81,11 @@ def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
     is_settled = options.metrics or (chosen and (KAPPA in chosen or layout.recorded or options.deciding_only))
     unlisted = {} if is_settled else {m: key for m, key in _by_name_alone(layout).items() if key not in chosen.values()}
     guesses = [_direction_guess(metric) for metric in unlisted if not (chosen or layout.by_scikit_learn)]
+    if not (is_settled or chosen or unlisted) and (key := _only_key(layout)):
+        higher, lower = (Metric(key, direction, direction_stated=True) for direction in (True, False))
+        reason = f"It is not known whether a higher {key} is better."
+        guesses.append(Guess("direction", reason, Reading("metric", str(higher)), (Reading("metric", str(lower)),)))
+        unlisted = {higher: key}
     guesses += _rows_guesses(layout, chosen, options)
     chosen |= unlisted
     scores = _arranged(layout, chosen, side.name, options)
@@ -183,6 +188,11 @@ def _by_name_alone(layout: Layout) -> dict[Metric, str]:
         if max(values) <= 1 if is_vague else higher or min(values) >= 0:
             found[Metric("score" if is_vague else key, is_vague or bool(higher), direction_stated=True)] = key
     return found
+
+
+def _only_key(layout: Layout) -> str | None:
+    keys = [key for key in layout.keys if TRAINING.isdisjoint(words(key)) and not is_cost(key)]
+    return keys[0] if len(keys) == 1 and not built_in(keys[0]) else None
 
 
 def _rows_guesses(layout: Layout, chosen: dict[Metric, str], options: Options) -> Iterator[Guess]:

@@ -332,6 +332,51 @@ def test_a_gap_does_not_change_how_a_table_is_read(frame, message):
         picked(frame)
 
 
+def test_rows_that_recur_for_each_setting_are_not_counted_again():
+    sides = [
+        pd.concat([side.assign(patch=size) for size in (16, 32)]).drop(columns=["id", "fold"]) for side in (POOR, GOOD)
+    ]
+    with pytest.raises(InputError, match="--where patch=16"):
+        comparator.compare(*sides)
+
+
+def test_a_predictions_error_and_reason_are_no_predictions():
+    reasons = [f"it is what row {number} deserves to get" for number in range(200)]
+    sides = [
+        side.rename(columns={"y_true": "Real price", "y_pred": "prediction"}).assign(
+            prediction_error=1.5, pred_reason=reasons
+        )
+        for side in (POOR, GOOD)
+    ]
+    assert comparator.compare(*sides).primary.candidate.value == pytest.approx(RMSE)
+
+
+def test_a_score_for_each_year_is_a_backtest():
+    verdict = picked(LONG.assign(fold=LONG.fold + 2015.0).rename(columns={"fold": "fold_year"}))
+    assert verdict.design.kind == "time"
+    assert scores_of(verdict) == {"accuracy": NEW}
+
+
+def test_an_unknown_direction_is_asked_about_only_where_it_matters():
+    assert comparator.compare(table(lift=OLD), table(lift=OLD[::-1])).outcome == "inconclusive"
+    with pytest.raises(InputError, match="--metric lift:max or --metric lift:min"):
+        comparator.compare(table(lift=OLD), table(lift=NEW))
+
+
+def test_json_with_an_object_for_each_example():
+    for name, right in {"old": 20, "new": 50}.items():
+        Path(f"{name}.json").write_text(json.dumps({f"q{n}": {"correct": n < right} for n in range(60)}))
+    assert comparator.compare("old.json", "new.json").primary.gain == pytest.approx(0.5)
+
+
+def test_the_summary_of_lm_evaluation_harness_is_a_score_for_each_task():
+    for name, scores in {"old": OLD, "new": NEW}.items():
+        results = {f"task{n}": {"acc,none": x, "acc_stderr,none": 0.01} for n, x in enumerate(scores)}
+        results |= {"wiki": {"perplexity,none": 9.0}, "suite": {"acc,none": 0.0}}
+        Path(f"{name}.json").write_text(json.dumps({"results": results, "groups": {"suite": {}}, "versions": {}}))
+    assert comparator.compare("old.json", "new.json").primary.gain == pytest.approx(np.mean(NEW) - np.mean(OLD))
+
+
 def both(**columns):
     return [pd.DataFrame(columns)] * 2
 

@@ -8,7 +8,8 @@ from comparator.sources.fold_names import squash
 _PLAINLY_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "actuals", "gt", "observed", "y"}
 _PLAINLY_TRUTH |= {"obs", "gold", "ytrue", "groundtruth"}
 _TRUTH = _PLAINLY_TRUTH | {"grade", "diagnosis", "class", "rating", "severity", "outcome", "sii"}
-_AT_A_PINCH = {"answer", "reference", "expected", "real", "measured", "experimental", "correct"}  # with no other truth
+_AT_A_PINCH = {"answer", "reference", "expected", "correct"}  # with no other truth
+_MEASURED = {"real", "measured", "experimental", "observation", "observations"}  # likewise, as in real_price
 _PREDICTION = {
     "pred",
     "preds",
@@ -30,6 +31,7 @@ _IDS = ("name", "filename", "index", "idx", "row", "rowindex", "rowidx", "sample
 _OF_THE_STUDY = {"fold", "split", "model", "run", "seed", "repeat", "experiment", "dataset"}
 # As in pred_time, class_weight, raw_text and yhat_lower.
 _NEITHER = {"time", "weight", "weights", "count", "text", "lower", "upper"}
+_NEITHER |= {"error", "err", "residual", "diff", "std", "variance", "uncertainty", "correct", "len", "length"}
 _OF_CLASS = re.compile(r"(?i)(?:(?:oof|pred|y)[\W_]*)?(?:prob(?:a|s|ability)?|p(?![a-z]))[\s_.:]*(.+)")
 
 
@@ -77,7 +79,8 @@ def subject_of(name: str) -> tuple[str, ...]:
 
 def could_be_truth(name: str) -> bool:
     """Where no other column is named like it."""
-    return bool(words(name)) and set(words(name)) <= _AT_A_PINCH
+    parts = set(words(name))
+    return bool(parts) and (parts <= _AT_A_PINCH or (bool(parts & _MEASURED) and parts.isdisjoint(_NEITHER)))
 
 
 def is_named_as_truth(name: str) -> bool:

@@ -69,6 +69,8 @@ def _of_numbers(numbers: Array) -> Array:
 
 
 def _of_text(texts: "pd.Series[Any]", subject: str) -> Array:
+    if (texts == "").any():
+        raise InputError(f"{subject} is empty in some rows. {_REMEDY}")
     if re.match(r"[0-9]{4}-[0-9]{2}", texts.iloc[0]) and not np.isnat(dates := _parsed(texts, "ISO8601")).any():
         return dates
     texts = texts.str.replace(_WEEKDAY, "", regex=True).str.replace(r"/[0-9-]{10}$", "", regex=True)  # a week's end
@@ -94,8 +96,7 @@ def _parsed(texts: "pd.Series[Any]", form: str) -> Array:
 
 def _unreadable(texts: "pd.Series[Any]", dates: Array, subject: str) -> InputError:
     cell = texts[np.isnat(dates)].iloc[0]
-    problem = f"holds '{cell}', which is not a whole date" if cell else "is empty in some rows"
-    return InputError(f"{subject} {problem}. {_REMEDY}")
+    return InputError(f"{subject} holds '{cell}', which is not a whole date. {_REMEDY}")
 
 
 def _of_figures(texts: "pd.Series[Any]", subject: str) -> Array:

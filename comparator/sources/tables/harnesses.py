@@ -33,6 +33,8 @@ def harness_table(data: Any, name: str) -> Table | None:
         return lm_eval_table({"": data}, name) if data[0].keys() & {"metrics", "filtered_resps"} else None
     if isinstance(data, dict) and isinstance(data.get("eval"), dict) and "status" in data:
         return _inspect(data, name)
+    if isinstance(data, dict) and "versions" in data and isinstance(data.get("results"), dict):
+        return _lm_eval_means(data, name)
     results = data.get("results") if isinstance(data, dict) else data
     results = results.get("results") if isinstance(results, dict) else results
     if isinstance(results, list) and results and isinstance(results[0], dict):
@@ -58,6 +60,13 @@ def lm_eval_table(tasks: Mapping[str, list[Record]], name: str) -> Table:
                     row[column], scores[column] = sample.get(metric), usual_direction(metric)
     notes = [f"{listing(left_out)} is no mean of per-example scores, and is left out."] if left_out else []
     return _table(rows.values(), Declared(scores), name, notes)
+
+
+def _lm_eval_means(log: Record, name: str) -> Table:
+    """The harness's summary has a score for each task. A group's is a mean of others."""
+    tasks = {task: own for task, own in log["results"].items() if task not in (log.get("groups") or ())}
+    rows = ({"task": task} | {key.removesuffix(",none"): x for key, x in own.items()} for task, own in tasks.items())
+    return Table.of(pd.DataFrame(rows), name)
 
 
 def _inspect(log: Record, name: str) -> Table:

@@ -14,6 +14,7 @@ from comparator.sources.tables.table import Table
 from comparator.text import listing
 
 _DEEPEST = 4
+_MOST_MODELS = 50  # more keys than these are the IDs of examples
 _KEY = "key"  # the column that holds an object's keys: the names of models, as a rule
 
 
@@ -40,6 +41,8 @@ def _frame(data: Any, name: str, outside: list[str]) -> pd.DataFrame:
         return _of_records([objects[key] | {"fold": key} for key in folds])
     if len(objects) == len(data) and all(key.isdigit() for own in objects.values() for key in own):
         return pd.DataFrame(data)  # as pandas writes it
+    if len(objects) == len(data) > _MOST_MODELS and not any(_holds_rows(key, own) for key, own in objects.items()):
+        return _of_records([{"id": key} | own for key, own in objects.items()])
     if len(records) == 1:
         outside += [key for key in data if key not in records]
         return _of_records(lists[records[0]])

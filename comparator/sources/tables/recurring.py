@@ -16,6 +16,7 @@ from comparator.sources.tables.mixtures import mixture, telling_apart
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
+_MOST_TRIED, _MOST_SETTINGS = 30, 50
 _FEWEST_ROWS = 10  # fewer can be alike by chance
 
 
@@ -59,6 +60,10 @@ def check_rows_are_distinct(
         if names_data_sets(name):
             message = f"The rows of every {name} ({listing(parts, 5)}) are pooled, so the larger ones count for more."
             yield finding("data-sets-pooled", message, f"To count each as one, give {Reading('across', name)}.")
+    if read.ids is None and read.time is None:
+        for name in unused[:_MOST_TRIED]:  # such as a setting, for each value of which all rows were predicted again
+            if _has_few_values(table, name) and _folds_are_alike(read.truth.values, table.columns[name].factorize()[0]):
+                raise mixture(table, [name], "example", options)
     if (
         read.ids is None
         and read.fold is not None
@@ -70,6 +75,11 @@ def check_rows_are_distinct(
             f"Every {used['fold']} of {table.name} has the same truth in the same order. If each is a training on one "
             "test set, state --design seeds. If they are different rows, state --design kfold."
         )
+
+
+def _has_few_values(table: Table, name: str) -> bool:
+    cells = table.columns[name]
+    return bool(cells.notna().all() and 1 < cells.iloc[:: len(cells) // 1000 + 1].nunique() <= _MOST_SETTINGS)
 
 
 def _folds_are_alike(truth: Array, fold: Array) -> bool:

@@ -1,9 +1,12 @@
 """Several columns that could each be the truth, or the prediction."""
 
+import numpy as np
+
 from comparator.errors import InputError
 from comparator.evidence.guesses import Reading
 from comparator.sources.tables.column_words import subject_of
 from comparator.sources.tables.likeness import could_predict
+from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
@@ -52,3 +55,10 @@ def are_twins(table: Table, first: str, second: str) -> bool:
     """Whether one only recodes the other, as a class's number does its name."""
     own, other = (table.columns[name][:_SAMPLE].astype(str).tolist() for name in (first, second))
     return 1 < len(set(own)) == len(set(other)) == len(set(zip(own, other, strict=True))) <= len(own) / 2
+
+
+def is_prose(table: Table, name: str) -> bool:
+    cells = table.columns[name][:200]
+    if holds_lists(cells):
+        return not all(isinstance(item, int | float) for cell in cells[:5] if np.iterable(cell) for item in cell)
+    return bool(cells.nunique() > 0.8 * len(cells) > 10 and cells.astype(str).str.count(r"\w \w").mean() > 3)

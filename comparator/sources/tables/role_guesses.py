@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from comparator.errors import InputError, LacksEvidence
@@ -15,8 +14,8 @@ from comparator.sources.tables import columns
 from comparator.sources.tables.column_words import guessed_role, plainly_the_truth
 from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, fitting
 from comparator.sources.tables.model_names import is_derived
+from comparator.sources.tables.rivals import is_prose
 from comparator.sources.tables.roles import PREDICTED, Roles
-from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.text import listing
 
@@ -104,7 +103,7 @@ def fill_gaps(table: Table, roles: Roles) -> list[Finding]:
             f"{table.name} has no column that is plainly a prediction, {has}. Name it, as {column('y_pred', best)}."
         )
     predicted = _predicted(roles)
-    if predicted and _is_prose(table, predicted):
+    if predicted and is_prose(table, predicted):
         raise InputError(
             f"{predicted} in {table.name} holds free text or lists, which cannot be judged as they are. Score each "
             "example, and save the scores beside an id column."
@@ -123,10 +122,3 @@ def fill_gaps(table: Table, roles: Roles) -> list[Finding]:
     likeliest = [*fits, *(name for name in free if predicted and could_predict(table, name, predicted))]
     advice = f"Name it, as {column('y_true', likeliest[0])}." if likeliest else "Add it, as a column named y_true."
     raise InputError(f"{table.name} has no column that is plainly the truth, {has}. {advice}")
-
-
-def _is_prose(table: Table, name: str) -> bool:
-    cells = table.columns[name][:200]
-    if holds_lists(cells):
-        return not all(isinstance(item, int | float) for cell in cells[:5] if np.iterable(cell) for item in cell)
-    return bool(cells.nunique() > 0.9 * len(cells) > 10 and cells.astype(str).str.count(r"\w \w").mean() > 3)

@@ -20,7 +20,7 @@ from comparator.sources.tables.column_words import (
     subject_of,
     without_class,
 )
-from comparator.sources.tables.rivals import are_twins, matched, narrowed
+from comparator.sources.tables.rivals import are_twins, is_prose, matched, narrowed
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
@@ -102,6 +102,9 @@ def find_roles(table: Table, options: Options) -> Roles:
 
 def _choose_among_rivals(table: Table, roles: Roles, found: dict[str, list[str]]) -> None:
     """Leaves in `found` the truth and the prediction that go together. Other predictions stay plausible."""
+    for role in ("y_true", "unsure"):  # such as a reason beside a grade
+        found[role] = [name for name in found[role] if len(found[role]) < 2 or not is_prose(table, name)] or found[role]
+    found["y_score"] = [name for name in found["y_score"] if not (found["unsure"] and is_prose(table, name))]
     truths = [roles.named["y_true"]] if "y_true" in roles.named else found["y_true"]
     predictions = [name for role in ("unsure", *PREDICTED) for name in found[role]]
     pair = matched(table, truths, predictions, {str(label).casefold() for label in roles.chances})

@@ -10,7 +10,7 @@ import pandas as pd
 from comparator.errors import InputError
 from comparator.evidence.guesses import Reading
 from comparator.metrics.directions import is_cost, is_measure
-from comparator.metrics.names import SUMMARIES, words
+from comparator.metrics.names import SUMMARIES, VALIDATION, words
 from comparator.options import Options
 from comparator.sources.fold_names import label_of, says_fold, split_name, squash
 from comparator.sources.study_names import counts_rounds, names_a_stage
@@ -18,10 +18,11 @@ from comparator.sources.tables import time_columns, timing
 from comparator.sources.tables.mixtures import mixture
 from comparator.sources.tables.score_values import as_scores, holds_lists
 from comparator.sources.tables.table import Table, is_row_number
-from comparator.text import listing
+from comparator.text import counted, listing
 
 _SUMMARIES = SUMMARIES | {"median", "std", "sd", "stdev", "stddev", "deviation", "se", "sem"}
 _SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "oof", "all", "pooled"}
+_PERIODS = {"year", "season", "month", "week", "period", "window"}
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan"
 _LIST = re.compile(rf"(?:array\()?[\[(][\s,]*(?:(?:{_NUMBER})[\s,]+)+(?:{_NUMBER})[\s,]*[\])]\)?")
 _NUMPY_SCALAR = re.compile(r"np\.float\d+\(([^)]*)\)")
@@ -42,10 +43,22 @@ def by_window(table: Table, options: Options) -> Table | None:
         return table if cutoff else None
     dated = time_columns.dated_columns(table)
     name = cutoff or table.given("time", options) or next((n for n in dated if squash(n) in ("date", "ds")), None)
-    if name is None or names_its_folds(table, options):
+    period = next((each for each in table.columns if _counts_periods(table, each)), None)
+    if not (name := name or period) or names_its_folds(table, options):
         return None
+    if name == period and (blank := len(table) - sum(map(len, table.rows_by(name).values()))):
+        note = f"{counted(blank, 'row')} with no {name} are taken for summaries, and left out."
+        table = replace(
+            table.where(np.sort(np.concatenate([*table.rows_by(name).values()]))), dropped=(*table.dropped, note)
+        )
     others = {other: column for other, column in table.columns.items() if other != name}
     return replace(table, columns={"fold": timing.as_labels(table, name), **others})
+
+
+def _counts_periods(table: Table, name: str) -> bool:
+    parts = set(words(name))
+    is_named = bool(parts & _PERIODS) and parts <= _PERIODS | VALIDATION | {"fold", "id"}
+    return is_named and all(isinstance(label_of(cell), int) for cell in table.rows_by(name))
 
 
 def without_summaries(table: Table, options: Options) -> Table:
@@ -156,6 +169,11 @@ def _no_folds(table: Table, count: int) -> InputError:
     if counter := next((name for name in table.columns if counts_rounds(name)), None):
         fold, seed = (Reading("column", f"{role}={counter}") for role in ("fold", "seed"))
         advice = f"If {counter} numbers the folds, state {fold}. If it numbers seeds on one test set, state {seed}."
+    elif named := [
+        name for name in table.columns if len(table.rows_by(name)) == count and as_scores(table.columns[name]) is None
+    ]:
+        sets, fold = Reading("across", named[0]), Reading("column", f"fold={named[0]}")
+        advice = f"If each {named[0]} is a data set, give {sets}. If it is a fold, state {fold}."
     elif count <= _MOST_UNNAMED_FOLDS:
         advice = "If each row is a fold, state --design kfold. If it is a seed on one test set, state --design seeds."
     else:

@@ -41,7 +41,10 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
     elif len(models := models_of_scores(table, options, False)) > 1 and not (options.metrics or options.columns):
         raise table.several_models(None, models)
     _check_one_study(table, roles, options)
-    found = _cells(table, roles, keys, options)
+    cells = _cells(table, roles, keys, options)
+    found = {
+        key: own for key, own in cells.items() if any(label_of(cell) not in (None, "NA") for _, cell in own)
+    } or cells
 
     def load(chosen: list[str]) -> dict[str, Scores]:
         return {
