@@ -66,7 +66,9 @@ _ENTRIES = (
     ),
     _kappa("kappa_linear", "linearkappa lwk linearweightedkappa"),
     _kappa("kappa_unweighted", " ".join(("unweightedkappa", *VAGUE_KAPPAS))),
-    _of_table("accuracy", confusion.ACCURACY, "acc f1micro microf1 precisionmicro recallmicro"),
+    _of_table("accuracy", confusion.ACCURACY, "acc"),
+    # From predictions these equal accuracy, but not where they were logged for entities or for several labels a row.
+    *(_of_table(f"micro_{name}", confusion.ACCURACY, f"{name}micro") for name in ("f1", "precision", "recall")),
     _of_table(
         "balanced_accuracy", confusion.RECALL.averaged("over true classes"), "balancedacc bacc balaccuracy balacc"
     ),

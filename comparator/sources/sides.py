@@ -66,11 +66,13 @@ def _told_apart(baseline: Evidence, candidate: Evidence) -> list[Evidence]:
     if baseline.name != candidate.name:
         return [baseline, candidate]
     files = [find_file(side.side.source or "") if not side.side.run_id else None for side in (baseline, candidate)]
-    folders = [file.path.resolve().parent.name for file in files if file and not file.pick]
-    if len(set(folders)) == 2:  # such as mlp/scores.csv and resnet/scores.csv
-        return [
-            side.renamed(f"{folder}/{side.name}") for side, folder in zip((baseline, candidate), folders, strict=True)
-        ]
+    paths = [reversed(file.path.resolve().parent.parts) for file in files if file and not file.pick]
+    for folders in zip(*paths, strict=False):
+        if len(set(folders)) == 2:  # such as mlp/scores.csv and resnet/scores.csv
+            return [
+                baseline.renamed(f"{folders[0]}/{baseline.name}"),
+                candidate.renamed(f"{folders[1]}/{candidate.name}"),
+            ]
     return [baseline.renamed(f"{baseline.name} (baseline)"), candidate.renamed(f"{candidate.name} (candidate)")]
 
 

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets
 
 import comparator
+from comparator.sources.tables.features import FeatureFile
 from experiments.train import train
 from tests.support import ROOT, mlflow_run, shell
 
@@ -77,6 +80,20 @@ def test_a_stray_cell_in_a_numeric_feature_is_named(lab, command, kaggle, cell):
     status, _, err = command("--data", "t.csv", "--target", "sii", program=train)
     assert status == 2
     assert f"age holds '{cell}' in row 4" in err
+
+
+def test_a_numeric_feature_with_a_unit_in_every_cell_is_named(lab, command, kaggle):
+    kaggle[["sii"]].assign(weight=[f"{20 + row % 50} kg" for row in kaggle.index]).to_csv("t.csv", index=False)
+    status, _, err = command("--data", "t.csv", "--target", "sii", program=train)
+    assert status == 2
+    assert "weight holds '20 kg' in row 1" in err
+
+
+def test_a_space_after_each_comma_leaves_an_empty_number_empty():
+    Path("t.csv").write_text("id, age, job\n" + "".join(f"{n}, {n or ''}, cook\n" for n in range(30)))
+    file = FeatureFile.read(Path("t.csv"), ["age"])
+    assert file.stray_cells() == {}
+    assert file.frame["age"].sum() == 435
 
 
 def test_a_total_row_is_not_trained_on(lab, command, kaggle):

@@ -64,6 +64,7 @@ ORACLES = {
     "kappa_linear": of_labels(sk.cohen_kappa_score, weights="linear"),
     "kappa_unweighted": of_labels(sk.cohen_kappa_score),
     "accuracy": of_labels(sk.accuracy_score),
+    **{f"micro_{name}": of_labels(RATES[name], average="micro") for name in ("f1", "precision", "recall")},
     "balanced_accuracy": of_labels(sk.balanced_accuracy_score),
     "mcc": of_labels(sk.matthews_corrcoef),
     **{name: of_labels(rate, average="binary") for name, rate in RATES.items()},

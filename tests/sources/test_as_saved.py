@@ -41,6 +41,35 @@ def test_fold_scores_with_a_column_a_model(columns):
     assert ranked() == ["new", "old"]
 
 
+def test_a_loss_for_each_model_beside_the_dates_of_a_backtest():
+    frame = table(loss_old=NEW, loss_new=OLD).assign(test_start=pd.date_range("2024-01-01", periods=5, freq="MS"))
+    assert scores_of(picked(frame, ("loss_old", "loss_new"))) == {"loss": OLD}
+
+
+@pytest.mark.parametrize(("column", "metric"), [("outer_auc", "auc"), ("test_micro_f1", "micro_f1")])
+def test_a_metric_keeps_its_own_name(column, metric):
+    assert scores_of(picked(LONG.rename(columns={"accuracy": column}))) == {metric: NEW}
+
+
+def test_scores_decide_beside_an_answer_that_is_no_prediction_of_the_gold_column():
+    shared = pd.DataFrame({"question_id": range(20), "gold_doc": [f"doc{n}" for n in range(20)], "prediction": "Paris"})
+    sides = [shared.assign(exact_match=[1] * right + [0] * (20 - right)) for right in (5, 15)]
+    assert comparator.compare(*sides).metrics["exact_match"].candidate.value == 0.75
+
+
+def test_a_candidate_of_a_search_is_picked_by_its_settings():
+    folds = {f"split{fold}_test_accuracy": pair for fold, pair in enumerate(zip(OLD, NEW, strict=True))}
+    settings = ["{'depth': 2}", "{'depth': 4}"]
+    assert scores_of(picked(pd.DataFrame({"params": settings, **folds}), settings)) == {"accuracy": NEW}
+
+
+def test_files_of_one_name_are_named_for_the_folders_that_differ():
+    for model, scores in (("ada", OLD), ("cat", NEW)):
+        Path(model, "summary").mkdir(parents=True)
+        table(accuracy=scores).to_csv(f"{model}/summary/folds.csv", index=False)
+    assert comparator.compare("ada/summary/folds.csv", "cat/summary/folds.csv").candidate.name == "cat/folds"
+
+
 def test_an_exact_name_wins_among_scores():
     frame = table(rf_1_f1=OLD, rf_1_tuned_f1=NEW, rf_11_f1=NEW)
     verdict = picked(frame, ("rf_1", "rf_1_tuned"))

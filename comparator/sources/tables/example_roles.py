@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from comparator.metrics.directions import is_cost, usual_direction
@@ -11,6 +12,7 @@ from comparator.metrics.names import built_in, is_metric, words
 from comparator.options import Options
 from comparator.sources.fold_names import says_fold, split_name, squash
 from comparator.sources.tables.column_words import guessed_role
+from comparator.sources.tables.likeness import could_predict
 from comparator.sources.tables.roles import holds_predictions
 from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table
@@ -83,7 +85,9 @@ def _scores_come_first(table: Table, options: Options) -> bool:
         return not _is_numeric(truths[0]) and truths[0].nunique() > 2
     if list(map(squash, scores)) == ["score"] and all(map(_is_numeric, predictions)):
         return False  # as for essays, where the score is the truth
-    return bool(scores) and (is_prose or not truths)
+    pairs = product(*([name for name, role in roles.items() if role == each] for each in ("y_true", "unsure")))
+    unrelated = [not could_predict(table, truth, prediction) for truth, prediction in pairs]
+    return bool(scores) and (is_prose or not truths or (bool(unrelated) and all(unrelated)))
 
 
 def _is_numeric(column: Any) -> bool:

@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 
 from comparator.errors import InputError
+from comparator.sources.tables.columns import EMPTY
 from comparator.sources.tables.folders import read_file_or_folder
 from comparator.sources.tables.table import Table
 
 _PARQUET = (".parquet", ".pq")
 _TYPED = (*_PARQUET, ".json", ".jsonl", ".ndjson")
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average)\W*")
+_WITH_UNIT = r"^\s*([$€£¥]?)\s*[-+]?\d[\d,.]*\s*([%°/A-Za-z]{0,8})\s*$"
 _LAST_ROWS = 3
 
 
@@ -41,7 +43,7 @@ class FeatureFile:
 
     @cached_property
     def _csv(self) -> str:
-        return pd.DataFrame(self.table.columns).to_csv(index=False)
+        return pd.DataFrame(self.table.columns).apply(_unpadded).to_csv(index=False)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -85,11 +87,23 @@ class FeatureFile:
         return found
 
 
+def _unpadded(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Among numbers, a cell of spaces is empty. Words keep their spaces, as a model trained on them expects."""
+    stripped = cells.astype("string").str.strip()
+    if stripped.equals(cells):
+        return cells
+    filled = stripped[~stripped.str.lower().isin(EMPTY)].dropna()
+    return stripped if pd.to_numeric(filled, errors="coerce").notna().all() else cells
+
+
 def _first_stray(cells: "pd.Series[Any]") -> int | None:
     is_number = pd.to_numeric(cells, errors="coerce").notna()
     others = cells[~is_number]
     if others.empty:
         return None
+    units = others.str.extract(_WITH_UNIT).dropna()
+    if len(units) == len(others) > 10 and len(units.drop_duplicates()) == 1 and others.nunique() > 10:
+        return int(others.index[0])
     # A mark for a gap recurs, and so does a thousands separator; words among few numbers are categories.
     marks = others[~others.str.fullmatch(r"\s*[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?\s*|\s*[-+]?\d+,\d+\s*")]
     many_numbers = cells.nunique() - marks.nunique() > 10

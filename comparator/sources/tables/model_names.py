@@ -36,7 +36,7 @@ def columns_of(pick: str, names: Iterable[str], is_kind: IsKind) -> Columns:
         whole = [name for name in listed if same(name) == same(pick)]
         exact = [own for model, own in models.items() if model and same(model) == same(pick)]
         if len(exact) == 1 or len(whole) == 1:
-            return exact[0] if len(exact) == 1 else {"": whole[0]}
+            return exact[0] if len(exact) == 1 else {_split(whole[0], is_kind)[1]: whole[0]}
     wanted = words(pick)
     return {_without(wanted, name): name for name in listed if wanted and set(wanted) <= set(words(name))}
 

@@ -48,6 +48,7 @@ class Search:
 
         layout = Layout("", list(columns), load, {key: self._scorer(key) for key in columns}, by_scikit_learn=True)
         candidates = self.candidates()
+        pick = next((row for row, settings in candidates.items() if settings == pick), pick)
         if pick is None:
             asked = [key for metric in sought(options) for key in layout.candidates(metric, options)]
             key = next(key for key in (self.parameters.get("refit"), *asked, *columns) if key in columns)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from comparator.metrics.directions import is_cost, is_measure
-from comparator.metrics.names import words
+from comparator.metrics.names import is_metric, words
 from comparator.options import Options
 from comparator.sources.tables import columns
 from comparator.sources.tables.column_words import (
@@ -39,7 +39,7 @@ def holds_predictors(table: Table, pick: str | None, options: Options) -> bool:
         unexplained = truth is None and not has_scores and _fills_folds(table, options)
         return unexplained or (follows and not has_scores) or (len(models) > 1 and _time(table, options) is not None)
     own = [name for kind, name in _own(table, pick).items() if not kind or says_prediction(kind)]
-    if not own:
+    if not own or any(_names_a_metric(name) for name in own):
         return False
     if truth and not _names_studies(table, truth, options):
         return any(could_predict(table, truth, name) or _is_empty(table, name) for name in own)
@@ -98,6 +98,11 @@ def with_one_model(table: Table, pick: str | None, options: Options) -> tuple[Ta
             roles["y_score" if columns.labels(table.columns[name], name).is_continuous else "y_pred"] = name
     given = {role: held for role, held in options.columns.items() if role not in ("y_pred", "y_score")}
     return replace(table, columns=kept).stating(**roles), replace(options, columns=given)
+
+
+def _names_a_metric(name: str) -> bool:
+    """As `loss_ridge` does."""
+    return any(kind for own in by_model([name], is_metric).values() for kind in own)
 
 
 def _is_empty(table: Table, name: str) -> bool:
