@@ -54,6 +54,8 @@ def _where(given: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
     listed = {name: held if isinstance(held, list | tuple | set) else [held] for name, held in given.items()}
     if empty := [name for name, held in listed.items() if not held]:
         raise InputError(f"where gives no value for {empty[0]}. Give those of the rows to keep.")
+    if unequal := [name for name in listed if name.strip().endswith(("!", "<", ">", "~", "^"))]:
+        raise InputError(f"where cannot test {unequal[0]}=, only =. Give it once for each value to keep.")
     return {name.strip(): tuple(str(value).strip() for value in held) for name, held in listed.items()}
 
 
@@ -95,6 +97,7 @@ class Options:
     steps_are_folds: bool = _option(False, bool)
     design: Design | None = _option(None, lambda given: Design.parse(str(given)))
     slices: tuple[str, ...] = _option((), lambda given: tuple(items(given)), "slice")
+    search_slices: bool = _option(False, bool)
     margin: float = _option(0.0, _number)
     confidence: float = _option(0.95, _number)
     rule: Rule = _option("calibrated", str)
@@ -127,7 +130,10 @@ class Options:
                 read |= {} if value is None else {name: _READERS[name](value)}
             except (TypeError, AttributeError):
                 raise InputError(f"The option {name} has the wrong type. See docs/reference.md for each.") from None
-        return Options(**read, **others)
+        options = Options(**read, **others)
+        if options.across and (options.all_slices or options.search_slices):
+            raise InputError("Data sets cannot be sliced. Judge one slice with --where, or leave out --across.")
+        return options
 
     def __post_init__(self) -> None:
         if len({metric.name for metric in self.metrics}) < len(self.metrics):
@@ -151,8 +157,6 @@ class Options:
             raise InputError(f"There is no manager '{self.env_manager}'. Use one of: {listing(get_args(EnvManager))}.")
         if not 0 < self.timeout < 1e6:
             raise InputError(f"The timeout is {self.timeout:g}. Give it in seconds, above 0 and below a million.")
-        if self.across and self.all_slices:
-            raise InputError("Data sets cannot be sliced. Judge one slice with --where, or leave out --across.")
         if (self.data is None) != (self.target is None):
             raise InputError("--data and --target go together. Give the holdout file and its truth column.")
 

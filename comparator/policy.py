@@ -22,6 +22,7 @@ class PolicyRule:
     slice: str | None = None  # the rule must then hold for every value of this column
     at_least: float | None = None
     at_most: float | None = None
+    min_rows: int | None = None  # smaller slices are skipped, and named
 
     def __post_init__(self) -> None:
         which = f"The rule on {self.metric}"
@@ -29,8 +30,10 @@ class PolicyRule:
             raise InputError(f"{which} must have exactly one of require, at_least and at_most")
         if not all(isfinite(x) for x in (self.margin, self.at_least, self.at_most) if x is not None):
             raise InputError(f"{which} must have finite numbers")
-        if self.require is None and (self.margin, self.slice) != (None, None):
-            raise InputError(f"{which} sets a floor or ceiling, which takes no margin or slice")
+        if self.require is None and self.margin is not None:
+            raise InputError(f"{which} sets a floor or ceiling, which takes no margin")
+        if self.min_rows is not None and not (self.slice and self.min_rows > 0):
+            raise InputError(f"{which} has min_rows, which needs a slice and a number above zero")
         if self.require == "not_worse" and not (self.margin or 0) > 0:
             raise InputError(f"{which} is not_worse, which needs its own margin above zero")
         if self.slice == "":
@@ -62,6 +65,7 @@ class Policy:
     labels: tuple[Value, ...] | None = None
     thresholds: tuple[float, ...] | dict[str, tuple[float, ...]] | None = None
     slices: tuple[str, ...] | None = None
+    search_slices: bool | None = None
     task: TaskKind | None = None
     positive: Value | None = None
     at_least: dict[str, float] | None = None

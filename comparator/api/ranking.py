@@ -29,10 +29,12 @@ def rank(
     given: Any = sources if isinstance(sources, Mapping | list | tuple) else [sources]
     if bool(given) == bool(experiment) or (filter and not experiment):
         raise InputError("Give either some sources, or --experiment NAME with an optional --filter.")
-    if any(options.get(name) is not None for name in ("data", "target", "slices", "at_least", "at_most")):
+    if any(
+        options.get(name) is not None for name in ("data", "target", "slices", "at_least", "at_most")
+    ) or options.get("search_slices"):
         raise InputError("A ranking takes no data, slices, floors or ceilings. Use those on its contenders.")
     job = Job.of(options)
-    no_rules = replace(job.options, policy=Policy(), at_least={}, at_most={}, slices=())
+    no_rules = replace(job.options, policy=Policy(), at_least={}, at_most={}, slices=(), search_slices=False)
     job = replace(job, options=replace(no_rules, metrics=no_rules.metrics[:1], deciding_only=True))
     with job.store.session() as store:
         resolver = job.resolver()

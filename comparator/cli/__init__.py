@@ -19,6 +19,8 @@ from comparator.text import printable, without_credentials
 _SWITCHES = {
     "--promote": None,
     "--steps-are-folds": None,
+    "--search-slices": None,
+    "--verbose": None,
     "--allow-first": "--no-allow-first",
     "--log": "--no-log",
     "--no-log": None,

@@ -121,6 +121,9 @@ pairwise = _together(
     click.option(
         "--slice", "slices", multiple=True, callback=_many, metavar="COLUMN", help="Also judge each of its values."
     ),
+    click.option(
+        "--search-slices", is_flag=True, default=None, help="Look for the rows on which the candidate is worse."
+    ),
     click.option("--data", metavar="FILE", help="Score both models on these rows. Runs the models' code."),
     click.option("--env-manager", metavar="NAME", help="For --data: local, uv, virtualenv or conda. [default: local]"),
     click.option("--timeout", type=float, help="For --data: the seconds that each model may take. [default: 900]"),

@@ -1,6 +1,7 @@
 """From pairs to a verdict."""
 
 from comparator.decide import breakdown
+from comparator.decide.changed_rows import changed_rows
 from comparator.decide.data_sets import each_data_set, over_data_sets
 from comparator.decide.explain import caveats, summarise, what_would_settle
 from comparator.decide.judged import Judged
@@ -51,6 +52,9 @@ def verdict_of(judged: Judged) -> Verdict:
         residuals=breakdown.residuals(pairs.rows),
         data_sets=each_data_set(judged.deciding, pairs),
         over_time=breakdown.over_time(judged.deciding),
+        changed_rows=changed_rows(judged.deciding, pairs),
+        searched_columns=judged.search.columns,
+        weak_slices=judged.search.found,
         parameters={
             key: (shown_parameter(key, before), shown_parameter(key, after))
             for key in sorted({*before, *after})

@@ -63,7 +63,7 @@ def _offered(run: Evidence, options: Options) -> list[Metric]:
     except InputError:
         return []  # it is left out later, with the reason
     forms = Forms.of(run.predictions, run.name, task) if run.predictions and task else None
-    wanted = (each.metric for each in wanted_metrics([run], options.task, options))
+    wanted = (each.metric for each in wanted_metrics([run], options.task or (task.kind if task else None), options))
     return [metric for metric in wanted if run.logged_as(metric) or (forms and forms.gives(metric))]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from comparator.decide.slices import SliceMethod, slice_methods
+from comparator.decide.weak_slices import Search, search_slices
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.lining_up import line_up
@@ -39,6 +40,10 @@ class Judged:
     @cached_property
     def slices(self) -> list[SliceMethod]:
         return slice_methods(self.pairs, self.options)
+
+    @cached_property
+    def search(self) -> Search:
+        return search_slices(self.pairs, self.options) if self.options.search_slices else Search()
 
     def under(self, reading: Reading) -> "Judged | None":
         """The same evidence read another way. None where it cannot be read so, which rules that reading out."""

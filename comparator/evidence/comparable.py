@@ -25,6 +25,8 @@ _NEEDS = {
     "ranking": "probabilities or, for two classes, a score",
 }
 
+_SPREADS = {"std", "sd", "stdev", "se", "sem", "var", "count", "min", "max"}
+
 
 def shared_metrics(
     sides: Sequence[Scored], wanted: Sequence[Wanted], task: Task | None, paired_rows: bool, findings: list[Finding]
@@ -92,6 +94,7 @@ def _missing(side: Scored, metric: Metric, ruled: bool = False) -> InputError:
 def to_choose(keys: Iterable[str]) -> str:
     """Advice that names the likeliest metric among a source's keys."""
     held_out = [key for key in keys if TRAINING.isdisjoint(words(key)) and not is_cost(key)]
+    held_out = [key for key in held_out if _SPREADS.isdisjoint(words(key))]
     if known := next(filter(is_metric, held_out), None):
         return f"Choose a metric that every side has, as {Reading('metric', known)}."
     key = next(filter(is_measure, held_out), held_out[-1] if held_out else None)

@@ -43,7 +43,10 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
         why = next(iter(failed.values()), f"Give each two or more {sets[0].column} values, with the same names.")
         raise InputError(f"Only {counted(len(each), 'data set')} can be judged, and it takes two. {why}")
     if not (metrics := _shared_metrics(each)):
-        return pair_data_sets(lined_up, replace(options, metrics=(_commonest_metric(each),)), pair)
+        return _on_one_metric(
+            pair_data_sets(lined_up, replace(options, metrics=(_commonest_metric(each),)), pair), each
+        )
+    partial = _logged_on_some(each, metrics)
     # Where only one side has a score, leaving the set out would reward a model for crashing on the hard ones.
     unknown = [name for name in failed if any(_can_be_read(side, name, options, pair) for side in sides)]
     first = next(iter(each.values()))
@@ -55,7 +58,7 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
         baseline=sides[0].side,
         candidate=sides[-1].side,
         task=None,
-        metrics=metrics,
+        metrics=(*metrics, *partial),
         scores={},
         numbers=sides[-1].numbers,
         rows=None,
@@ -65,7 +68,12 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
         basis="stated",
         pairing="stated",
         guesses=tuple(guesses.values()),
-        findings=(*lined_up.findings, *_missing(sides, held, failed, unknown), *_one_of_each_kind(each)),
+        findings=(
+            *lined_up.findings,
+            *_missing(sides, held, failed, unknown),
+            *_unguarded(each, partial),
+            *_one_of_each_kind(each),
+        ),
         data_sets=DataSetPairs(sets[0].column, each, len(unknown)),
     )
 
@@ -99,6 +107,33 @@ def _can_be_read(side: Evidence, name: str, options: Options, pair: Pair) -> boo
 def _shared_metrics(each: Mapping[str, Pairs]) -> tuple[Metric, ...]:
     offered = [{metric.name for metric in pairs.metrics} for pairs in each.values()]
     return tuple(m for m in next(iter(each.values())).metrics if all(m.name in names for names in offered))
+
+
+def _logged_on_some(each: Mapping[str, Pairs], shared: tuple[Metric, ...]) -> tuple[Metric, ...]:
+    """A logged score that some sets lack is judged on the others, so that it cannot get worse unseen."""
+    known = {metric.name for metric in shared}
+    counts = Counter(m for pairs in each.values() if not pairs.rows for m in pairs.metrics if m.name not in known)
+    return tuple(metric for metric, count in counts.items() if count > 1)
+
+
+def _unguarded(each: Mapping[str, Pairs], partial: tuple[Metric, ...]) -> Iterator[Finding]:
+    for metric in partial:
+        lacking = {name: pairs for name, pairs in each.items() if metric not in pairs.metrics}
+        one_sided = [name for name, own in lacking.items() if any(s.logged_as(metric) for s in own.lined_up.sides)]
+        if one_sided:
+            yield finding("data-sets-missing", f"Only one side has {metric.name} on {listing(one_sided, 5)}.")
+        else:
+            yield finding("passed-over", f"No side has {metric.name} on {listing(lacking, 5)}.")
+
+
+def _on_one_metric(pairs: Pairs, each: Mapping[str, Pairs]) -> Pairs:
+    """Nobody chose that metric, so nobody chose to leave out the sets that have only others."""
+    left_out = [name for name in each if pairs.data_sets and name not in pairs.data_sets.each]
+    if not left_out:
+        return pairs
+    message = f"{listing(left_out, 5)} have other metrics than {pairs.metrics[0].name}, and are left out."
+    found = finding("data-sets-missing", message, "Judge each kind of data set by itself, with --metric.")
+    return replace(pairs, findings=(*pairs.findings, found))
 
 
 def _commonest_metric(each: Mapping[str, Pairs]) -> Metric:

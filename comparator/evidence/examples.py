@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -63,7 +63,12 @@ class Examples:
     time: Array | None = None
     content: Array | None = None  # a digest of what was asked or expected
     slices: Mapping[str, Column] = field(default_factory=dict)
+    features: Mapping[str, Column] = field(default_factory=dict)
     scorers: str | None = None  # a digest of how it was scored
+    texts: Any = None  # of the IDs; None where the keys are the IDs
+
+    def names(self, examples: Array) -> list[str]:
+        return list(map(str, (self.keys if self.texts is None else self.texts)[examples]))
 
     @property
     def seeds(self) -> int:

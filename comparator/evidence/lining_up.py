@@ -8,11 +8,13 @@ from comparator.evidence.design import Design
 from comparator.evidence.examples import Joined, join_examples
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.joining import join
-from comparator.evidence.predictions import Ids
+from comparator.evidence.predictions import Ids, Predictions
 from comparator.evidence.shared_time import in_given_order
 from comparator.evidence.side import Evidence
 from comparator.evidence.splits import check_training, same_fingerprints
 from comparator.evidence.structure import Structure
+
+MOST_NAMED = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,7 @@ def line_up(sides: Sequence[Evidence], stated: Design | None) -> LinedUp:
         if read[0].time is not None and joined[0].time is None:
             message = "The sides share none of their times, so those say when each was scored, and are left out."
             findings.append(finding("passed-over", message))
-        # The text of the IDs served only to name rows that do not match, and it is large.
-        read = [replace(own, ids=Ids(own.ids.keys)) if own.ids else own for own in joined]
+        read = list(map(_without_large_texts, joined))
         sides = [replace(side, predictions=own) for side, own in zip(sides, read, strict=True)]
     elif read and len(sides) == 2:
         lacking = next(side.name for side in sides if side.predictions is None)
@@ -62,6 +63,13 @@ def line_up(sides: Sequence[Evidence], stated: Design | None) -> LinedUp:
             finding("groups-span-folds", "Some groups have rows in several folds, so they were trained on.")
         )
     return LinedUp(tuple(sides), structure, proven, tuple(findings))
+
+
+def _without_large_texts(read: Predictions) -> Predictions:
+    """From here on, the text of the IDs serves only to name a few rows."""
+    if read.ids is None or read.ids.texts is None or len(read) <= MOST_NAMED:
+        return read
+    return replace(read, ids=Ids(read.ids.keys, forgotten=True))
 
 
 def _joined_examples(sides: Sequence[Evidence]) -> Joined:

@@ -27,6 +27,7 @@ class DuplicateIds(InputError):
 class Ids:
     keys: Array  # 64 bits each: the number itself, or a hash of the text
     texts: Any = None  # in the source's order; None where the keys are the IDs
+    forgotten: bool = False  # the texts took too much room to keep
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Predictions:
     time: Array | None = None  # dates, or numbers that rise with time
     series: Array | None = None  # given wherever the time is
     slices: Mapping[str, Column] = field(default_factory=dict)
+    features: Mapping[str, Column] = field(default_factory=dict)  # read only for a search; an empty cell is NaN
     scale: Scale | None = None  # as recorded; the scores rise along it
     score_kind: ScoreKind | None = None  # as recorded
     thresholds: tuple[float, ...] | None = None
@@ -73,7 +75,8 @@ class Predictions:
             if isinstance(value, np.ndarray | Column)
         }
         ids = self.ids and replace(self.ids, keys=self.ids.keys[order])
-        return replace(self, ids=ids, slices={k: column.take(order) for k, column in self.slices.items()}, **taken)
+        slices, features = ({k: each.take(order) for k, each in own.items()} for own in (self.slices, self.features))
+        return replace(self, ids=ids, slices=slices, features=features, **taken)
 
     def one_repeat(self) -> "Predictions":
         return self if self.repeats == 1 else self.take(slice(len(self) // self.repeats))
@@ -92,11 +95,12 @@ class Predictions:
         """How many rows a mask chooses, and the first few by ID or by number."""
         rows = np.flatnonzero(chosen)
         first = rows[np.argsort(self.position[rows])[: EXAMPLES + 1]]
-        if self.ids is None:
-            shown = [f"row {place + 1}" for place in self.position[first]]
-        else:
-            shown = list(self.ids.keys[first] if self.ids.texts is None else self.ids.texts[self.position[first]])
-        return f"{counted(len(rows), 'row')} ({listing(dict.fromkeys(shown), EXAMPLES)})"
+        return f"{counted(len(rows), 'row')} ({listing(dict.fromkeys(self.names(first)), EXAMPLES)})"
+
+    def names(self, rows: Array) -> list[str]:
+        if self.ids is None or self.ids.forgotten:
+            return [f"row {place + 1}" for place in self.position[rows]]
+        return list(map(str, self.ids.keys[rows] if self.ids.texts is None else self.ids.texts[self.position[rows]]))
 
 
 def in_order(read: Predictions, name: str, design: Design | None) -> Predictions:

@@ -1,11 +1,14 @@
 """Where a change comes from: what a verdict keeps for its slices and plots."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from comparator.stats.spread import Estimate, Outcome
 
 Series = tuple[float, ...]
 Matrix = tuple[Series, ...]
+Cell = int | float | str
+Predicted = Literal["label", "score", "probability of the truth"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,42 @@ class Slice:
     candidate: float | None
     difference: Estimate
     unseen: float | None
+
+
+@dataclass(frozen=True)
+class Range:
+    """Both ends are included. An open end is null."""
+
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class WeakSlice:
+    """Rows on which the deciding metric is worse. The interval is adjusted for all the segments that were searched."""
+
+    conditions: dict[str, str | Range | None]  # by column; null for an empty cell
+    rows: int
+    baseline: float | None
+    candidate: float | None
+    difference: Estimate
+
+
+@dataclass(frozen=True)
+class WorsenedRow:
+    id: str
+    truth: Cell | None  # null for a per-example score
+    baseline: Cell
+    candidate: Cell
+
+
+@dataclass(frozen=True)
+class ChangedRows:
+    fixed: int
+    broken: int
+    right_or_wrong: bool  # otherwise those count the rows that came closer, and went further off
+    predicted: Predicted  # what `worsened` shows of each model
+    worsened: tuple[WorsenedRow, ...]  # the costliest first
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,17 @@ from comparator.evidence.findings import Finding
 from comparator.evidence.guesses import Guess
 from comparator.evidence.side import Side
 from comparator.options import Rule
-from comparator.results.breakdown import Confusion, Curves, DataSet, Matrices, OverTime, Residuals, Slice
+from comparator.results.breakdown import (
+    ChangedRows,
+    Confusion,
+    Curves,
+    DataSet,
+    Matrices,
+    OverTime,
+    Residuals,
+    Slice,
+    WeakSlice,
+)
 from comparator.results.comparison import Comparison
 from comparator.results.document import Result
 from comparator.results.gate import Gate
@@ -45,6 +55,9 @@ class Verdict(Result):
     gate: Gate | None = None
     over_time: OverTime | None = None
     data_sets: tuple[DataSet, ...] = ()
+    changed_rows: ChangedRows | None = None
+    searched_columns: tuple[str, ...] = ()  # empty unless slices were searched
+    weak_slices: tuple[WeakSlice, ...] = ()  # the worst first
 
     def __post_init__(self) -> None:
         if self.primary_metric not in self.metrics or self.primary.outcome != self.outcome:

@@ -109,9 +109,9 @@ def in_experiment(name: str, condition: str, resolver: Resolver) -> list[Found]:
 def _competing(everyone: list[Run], resolver: Resolver) -> list[Found]:
     _check_count(len(everyone))
     options = resolver.options.for_side("candidate")
+    everyone = runs_where(everyone, options)[0]
     if options.across and by_fact(everyone, options.across):
         return _recipes(everyone, resolver, options)
-    everyone = runs_where(everyone, options)[0]
     competitors, pruned = [run for run in everyone if not is_pruned(run)], list(filter(is_pruned, everyone))
     resolver.runs.prefetch([(run, key) for run in competitors for key in histories_needed(run, options)])
     found = [each for run in competitors for each in resolver.in_run(RunAddress(run, None, None), options, "one model")]

@@ -15,7 +15,13 @@ from comparator.stats.time import FEWEST_WINDOWS, BacktestMethod, TimeMethod
 
 def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
     if sets := pairs.data_sets:
-        each = {name: choose_method(own, _as_in(own, metric), options) for name, own in sets.each.items()}
+        # Data sets may each define it in their own way, as they do `loss`, or lack it.
+        each = {
+            name: choose_method(own, defined, options)
+            for name, own in sets.each.items()
+            for defined in own.metrics
+            if defined.name == metric.name
+        }
         return DataSetMethod.of(metric, options, each, sets.unknown)
     if examples := pairs.examples:
         joined = examples.joined
@@ -29,11 +35,6 @@ def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
     if not pairs.design.paired:
         return SeedMethod(metric, options, *pairs.scores[metric.name])
     return over_folds(pairs, metric, options)
-
-
-def _as_in(pairs: Pairs, metric: Metric) -> Metric:
-    """Data sets may each define it in their own way, as they do `loss`."""
-    return next(own for own in pairs.metrics if own.name == metric.name)
 
 
 def over_folds(pairs: Pairs, metric: Metric, options: Options) -> FoldMethod:

@@ -126,6 +126,12 @@ class ExampleMethod(Method):
     def by_seed(self) -> tuple[Array, Array] | None:
         return self._seen.by_seed() if self._seen else None
 
+    def row_gains(self) -> Array:
+        """Zero where a side has no score."""
+        gains = np.zeros(self.structure.rows)
+        gains[self._both] = self.gains
+        return gains if self.weight is None else np.asarray(gains * self.weight)
+
     @cached_property
     def gains(self) -> Array:
         """Of each example that both sides scored."""

@@ -17,6 +17,7 @@ from comparator.stats.exact import Permutation, least_p, sign_flip
 from comparator.stats.method import MOST_TIMES, Method, More, least
 from comparator.stats.noise import Influences, Noise, Quantity
 from comparator.stats.resampling import Resampler
+from comparator.stats.row_losses import row_losses
 from comparator.stats.spread import Outcome, Spread
 from comparator.stats.training import Pull
 
@@ -39,6 +40,16 @@ class RowMethod(Method):
         """On the rows chosen from one repeat."""
         baseline, candidate = (side.take(np.resize(chosen, len(side))) for side in (self.baseline, self.candidate))
         return replace(self, baseline=baseline, candidate=candidate, structure=self.structure.where(chosen))
+
+    def row_gains(self) -> Array:
+        """What each row adds to the change, turned so that up is good. Where the metric cannot say, its error does."""
+        if self.metric.has_influence and isfinite(self._influences["change"].value):
+            gains = self._parts_by_row()
+            return gains if self.metric.higher_is_better else np.negative(gains, out=gains)
+        old, new = (
+            row_losses(side, self.metric.needs, self.structure.rows) for side in (self.baseline, self.candidate)
+        )
+        return np.asarray(old - new, dtype=float)
 
     def by_seed(self) -> tuple[Array, Array] | None:
         scores = self._influences["baseline"].by_repeat, self._influences["candidate"].by_repeat
@@ -237,12 +248,16 @@ class RowMethod(Method):
         p = max(test.p, least_p(self._differing_units))
         return replace(test, p=p, method=test.method if exact else "first order")
 
+    def _parts_by_row(self) -> Array:
+        change, weights = self._influences["change"], self.baseline.weights
+        parts = change.by_row.mean(0)
+        parts += change.value if weights is None else change.value * weights[: len(parts)] / weights.mean()
+        return np.asarray(parts)
+
     def _parts_of_the_change(self) -> Array:
         """One for each independent unit. Their mean is the change."""
-        change, structure, weights = self._influences["change"], self.structure, self.baseline.weights
-        parts = change.by_row.mean(0)
-        parts += change.value if weights is None else change.value * weights[: structure.rows] / weights.mean()
-        parts = structure.by_unit(parts)
+        structure = self.structure
+        parts = structure.by_unit(self._parts_by_row())
         parts *= structure.units / structure.rows
         parts[np.abs(parts) < 1e-12 * np.abs(parts).max()] = 0
         return np.asarray(parts)

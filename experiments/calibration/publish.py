@@ -167,6 +167,11 @@ def _others(results: Results) -> str:
             "A ranking calls any equal run better than the baseline",
             f"at worst {_worst(of('sweep', 'any false better'))}",
         ],
+        ["`--search-slices` reports any slice among equal models", f"at worst {_worst(of('slices', OURS))}"],
+        [
+            "It finds a twelfth of 3,000 rows whose errors are 1.9 times as large",
+            _span(of("slices-planted", f"{OURS} found")),
+        ],
         ["The rows, repeats, seeds or days that a verdict advises do settle it", _span(of("advice", "settled"))],
     ]
     contenders = of("sweep", "contenders")["rate"].loc["sweep"].loc[str(sweeps.WORLDS[-1])]

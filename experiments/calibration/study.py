@@ -18,6 +18,7 @@ from experiments.calibration import (
     reused,
     rules,
     series,
+    slices,
     sweeps,
     tasks,
     worlds,
@@ -57,6 +58,8 @@ PARTS = {
     "one-set-gains": Part([world for world in one_set.WORLDS if world.gain], one_set.trial),
     "margin": Part(margins.WORLDS, margins.trial, batches=3),
     "sweep": Part(sweeps.WORLDS, sweeps.trial, batches=3),
+    "slices": Part(slices.WORLDS, slices.trial, batches=3),
+    "slices-planted": Part(slices.PLANTED, slices.trial),
     "advice": Part(advice.WORLDS, advice.trial),
     "development": Part(worlds.DEVELOPMENT, rules.trial),
 }

@@ -7,7 +7,7 @@ from scipy import stats
 
 import comparator
 from comparator import InputError
-from tests.support import amounts, codes, table
+from tests.support import amounts, better_by, codes, forecasts, table
 
 RNG = np.random.default_rng(0)
 LEVELS, GAINS = RNG.uniform(0.6, 0.85, 12), RNG.normal(0.03, 0.02, 12)
@@ -32,6 +32,54 @@ def across(baseline=OLD, candidate=NEW, verb="compare", **options):
 
 def ends(estimate):
     return estimate.low, estimate.high
+
+
+def test_settings_are_not_averaged_as_if_they_were_repeats():
+    means = pd.DataFrame({"dataset": NAMES, "accuracy": LEVELS})
+    sides = [pd.concat([means.assign(setting="tuned"), means.assign(setting="plain", accuracy=x)]) for x in (0.2, 0.5)]
+    with pytest.raises(InputError, match="--where setting=tuned"):
+        across(*sides)
+
+
+def test_a_metric_that_one_data_set_lacks_still_guards_the_gate():
+    old, new = OLD.assign(rmse=by_set(SCALES, "rmse").rmse), NEW.assign(rmse=by_set(2 * SCALES, "rmse", seed=1).rmse)
+    verdict = across(old, new.assign(rmse=new.rmse.mask(new.dataset == NAMES[2])), "gate")
+    assert verdict.gate.status == "failed"
+    assert "data-sets-missing" in codes(verdict)
+
+
+def test_a_gate_does_not_pass_on_the_data_sets_of_one_metric():
+    others = [by_set(times * SCALES[:4], "rmse").assign(dataset=lambda rows: "r" + rows.dataset) for times in (1, 2)]
+    verdict = across(pd.concat([OLD, others[0]]), pd.concat([NEW, others[1]]), "gate")
+    assert verdict.gate.status == "undecided"
+
+
+def test_where_tests_only_for_equality():
+    with pytest.raises(InputError, match="only ="):
+        comparator.compare(OLD, NEW, where={"dataset!": NAMES[0]})
+
+
+def test_a_geometric_mean_is_no_data_set():
+    sides = (pd.DataFrame({"dataset": [*NAMES, "Geomean"], "accuracy": [*x, 0.7]}) for x in (LEVELS, LEVELS + GAINS))
+    assert len(across(*sides).data_sets) == 12
+
+
+def test_the_series_of_a_panel_can_be_the_data_sets():
+    assert len(comparator.compare(*forecasts(30, (9, 3), series=6), across="store").data_sets) == 6
+
+
+def test_a_ranking_of_regressions_over_data_sets_is_on_rmse():
+    sides = [side.assign(dataset=side.id % 6) for side in amounts()]
+    assert comparator.rank(sides, across="dataset").metric == "rmse"
+
+
+def test_where_picks_the_models_of_a_ranking(lab):
+    long = pd.concat(side.assign(model=name) for name, side in (("a", OLD), ("b", NEW), ("c", OLD)))
+    in_a_table = comparator.rank(long, across="dataset", where={"model": ["a", "b"]})
+    assert [run.name for run in in_a_table.runs] == ["b", "a"]
+    for name, gain in (("a", 0.0), ("b", 0.1), ("c", 0.2)):
+        lab.run(better_by(gain), name=name, params={"model": name})
+    assert [run.name for run in comparator.rank(experiment=lab.name, where={"model": ["a", "b"]}).runs] == ["b", "a"]
 
 
 def test_each_data_set_is_one_unit():

@@ -70,6 +70,13 @@ def test_files_of_one_name_are_named_for_the_folders_that_differ():
     assert comparator.compare("ada/summary/folds.csv", "cat/summary/folds.csv").candidate.name == "cat/folds"
 
 
+def test_features_beside_probabilities_are_no_models():
+    sides = [
+        side.drop(columns="y_pred").assign(a=side.y_true + side.id % 7 / 3, b=side.id % 5 / 5) for side in classified()
+    ]
+    assert comparator.compare(*sides).outcome == "better"
+
+
 def test_an_exact_name_wins_among_scores():
     frame = table(rf_1_f1=OLD, rf_1_tuned_f1=NEW, rf_11_f1=NEW)
     verdict = picked(frame, ("rf_1", "rf_1_tuned"))

@@ -85,8 +85,11 @@ def _with_roles(table: Table, run: Run, options: Options) -> Table:
     kept = {"id": ids} | {own: table.columns[own] for name in wanted if (own := table.spelt(name))}
     role = next((role for key, role in _TASK_BY_METRIC.items() if any(k.endswith(key) for k in run.data.metrics)), None)
     if role and not any(metric.name in scores and not is_metric(metric.name) for metric in options.metrics):
-        return replace(table, columns=kept | {"y_true": table.columns[given[-1]], role: table.columns[outputs]})
+        predicted = {"y_true": table.columns[given[-1]], role: table.columns[outputs]}
+        return replace(table, columns=kept | predicted, features={name: table.columns[name] for name in given[:-1]})
     quality = {name: usual_direction(name) for name in scores if not is_cost(name)}
     declared = Declared(quality, {name: False for name in scores if name not in quality})
     columns = kept | {name: table.columns[own] for name, own in scores.items()}
-    return replace(table, columns=columns, metadata=declared.as_metadata())
+    return replace(
+        table, columns=columns, metadata=declared.as_metadata(), features={name: table.columns[name] for name in given}
+    )

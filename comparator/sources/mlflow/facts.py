@@ -36,13 +36,17 @@ def by_fact(members: list[Run], name: str) -> dict[str, list[Run]]:
 
 
 def runs_where(members: list[Run], options: Options) -> tuple[list[Run], Options]:
-    """The runs that --where keeps, and the options with what is left for their tables."""
+    """The runs that --where keeps, and the options with what is left for their tables.
+
+    One competitor in a ranking has only one of the values.
+    """
     left = {}
     for name, wanted in options.where.items():
         groups = by_fact(members, name)
+        missing = [value for value in wanted if not matching(value, groups)]
         if not groups:
             left[name] = wanted
-        elif missing := [value for value in wanted if not matching(value, groups)]:
+        elif missing and (len(groups) > 1 or len(missing) == len(wanted) or not options.deciding_only):
             shown = [loggable_value(name, value) for value in sorted(groups)]
             advice = f"Choose one, as {Reading('where', f'{name}={shown[0]}')}."
             raise InputError(f"No run has {name} = {missing[0]}. It is {listing(shown)}. {advice}")

@@ -140,7 +140,7 @@ class Holdout:
         """The outputs beside the columns that could have a role, and the roles that were stated."""
         frame, text = self.file.frame, self.file.table.columns
         stated = {role: self._given(role, options) for role in ("group", "weight") if role in options.columns}
-        like_weights = filter(None, [self._given("weight", options)])
+        like_weights = list(filter(None, [self._given("weight", options)]))
         columns = {name: text[name] for name in self._like_ids() if name != self.id}
         columns |= {name: frame[name] for name in (*like_weights, *map(self._column, options.all_slices))}
         columns |= {name: text[name] for name in map(self._column, options.choosing)}
@@ -158,7 +158,11 @@ class Holdout:
         is_grade = recorded.tracked and recorded.task.kinds[:1] == ("ordinal",)  # which track_cv cut midway too
         scores = "margin" if has_margins else "grade" if is_grade else None
         metadata = {"labels": order, "scores": scores} if order or scores else {}
-        return replace(table, metadata=metadata), {role: (name or "none",) for role, name in stated.items()}
+        features = {
+            str(name): cells for name, cells in frame.items() if name not in (self.target, self.id, *like_weights)
+        }
+        table = replace(table, metadata=metadata, features=features)
+        return table, {role: (name or "none",) for role, name in stated.items()}
 
     def _outputs(self, model: _Model) -> dict[str, Any]:
         outputs = {

@@ -17,7 +17,7 @@ from comparator.sources.selection import check_are_data_sets, matching, read_dat
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
-_TOTALS = {"mean", "average", "avg", "median", "total", "overall", "sum", "std", "sd", "wins"}
+_TOTALS = {"mean", "average", "avg", "median", "total", "overall", "sum", "std", "sd", "wins", "geomean", "gmean"}
 _LAST_ROWS = 3
 
 
@@ -71,7 +71,8 @@ def _read_part(table: Table, rows: Array, read: Callable[[Table], Evidence]) -> 
 def _is_a_total(value: str) -> bool:
     return (
         len(value) < 30
-        and set(words(value)) <= _TOTALS | {"grand", "dev", "rank"}
+        and set(words(value))
+        <= _TOTALS | {"grand", "dev", "rank", "geometric", "geo", "harmonic", "arithmetic", "weighted", "macro"}
         and not _TOTALS.isdisjoint(words(value))
     )
 

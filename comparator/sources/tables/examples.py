@@ -17,6 +17,7 @@ from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.records import check_format
 from comparator.sources.tables import columns
+from comparator.sources.tables.describing import features_of
 from comparator.sources.tables.example_roles import (
     Declared,
     could_group,
@@ -102,6 +103,8 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
         return read_ids(table.columns[column], f"{column} in {table.name}").keys
 
     sliced = {each: slice_column(table.columns[own]) for each, own in slices.items()}
+    describing = [*(column for column in unused if directions.get(column) is None), *slices.values()]
+    features = features_of(table, describing) if options.search_slices else {}
     examples = Examples(
         keys=keys,
         scores={column: _by_example(values, cell, shape) for column, values in found.items()},
@@ -114,7 +117,13 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
         time=of_example(table.times(time), time) if time else None,
         content=pd.Series(keys_of(content)).groupby(place).max().to_numpy() if content else None,
         slices={each: replace(own, values=of_example(own.values, each)) for each, own in sliced.items()},
+        features={
+            each: own.take(first)
+            for each, own in features.items()
+            if np.array_equal(own.values, own.values[first][place], equal_nan=True)
+        },
         scorers=declared.scorers if declared else None,
+        texts=None if ids.texts is None else ids.texts[first],
     )
     roles = {"id": name, "group": group, "seed": seed, "weight": weight, "time": time}
     return Evidence(

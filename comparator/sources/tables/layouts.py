@@ -7,13 +7,14 @@ from comparator.evidence.design import Claim, Design
 from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
+from comparator.sources.fold_names import role_of
 from comparator.sources.layout import read_layout
 from comparator.sources.tables import wide
 from comparator.sources.tables.choosing import by_data_set, rows_where, without_totals
 from comparator.sources.tables.example_roles import holds_examples
 from comparator.sources.tables.examples import models_of_examples, read_examples
 from comparator.sources.tables.libraries import recognised
-from comparator.sources.tables.mixtures import data_set_column
+from comparator.sources.tables.mixtures import check_one_setting, data_set_column
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.reading import Parameters, Part
 from comparator.sources.tables.roles import holds_predictions
@@ -77,13 +78,15 @@ def _prepared(table: Table, pick: str | None, options: Options) -> Table:
 
 
 def parts_of(table: Table, options: Options, alone: bool) -> list[Part]:
-    table = _prepared(table, None, options)
+    whole, table = table, _prepared(table, None, options)
     if is_search(table):
         return [Part(row, f"#{row} {settings}", table) for row, settings in Search(table, {}).candidates().items()]
     layout = _layout_of(table, None, options)
     by_model = (without_summaries(table, options) if layout is _SCORES else table).by_model(options)
     if len(by_model) > 1:
-        return [Part(model, model, rows) for model, rows in by_model.items()]
+        # Each part is held to --where again, and must then show every model that it names.
+        names_models = table.model_column(options) in map(table.spelt, options.where)
+        return [Part(model, model, whole if names_models else rows) for model, rows in by_model.items()]
     return [Part(model, model, table) for model in layout.models(table, options, alone)]
 
 
@@ -100,6 +103,12 @@ def read_table(table: Table, side: Side, pick: str | None, options: Options, par
         guesses.append(Guess("data sets", reason, Reading("across", column)))
     if options.across and table.model_column(options) and not is_search(table):
         table = table.pick(pick, options)
+    if (
+        layout is _SCORES
+        and options.across
+        and not (options.design or role_of(options.across) or _has_folds(table, options))
+    ):
+        check_one_setting(table, options)
 
     def read(rows: Table) -> Evidence:
         evidence = layout.read(rows, side, pick, options, parameters)
@@ -117,12 +126,10 @@ def read_table(table: Table, side: Side, pick: str | None, options: Options, par
 
 def _only_data_sets(table: Table, options: Options) -> str | None:
     """Where the scores have no folds, data sets are all that a verdict could rest on."""
-    if (
-        options.across
-        or options.design
-        or options.all_slices
-        or names_its_folds(table, options)
-        or by_window(table, options)
-    ):
+    if options.across or options.design or options.all_slices or _has_folds(table, options):
         return None
     return data_set_column(table, options)
+
+
+def _has_folds(table: Table, options: Options) -> bool:
+    return names_its_folds(table, options) or by_window(table, options) is not None

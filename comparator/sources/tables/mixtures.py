@@ -23,6 +23,14 @@ def data_set_column(table: Table, options: Options) -> str | None:
     return next((name for name in named if len(table.rows_by(name)) > 1), None)
 
 
+def check_one_setting(table: Table, options: Options) -> None:
+    """Several rows for one data set are averaged, which is right only for repeats."""
+    keys = table.spelt(options.across or ""), table.find("metric", options), table.split_column(options)
+    others = (name for name in table.columns if not counts_rounds(name) and name != table.find("value", options))
+    if keys[0] and (columns := telling_apart(table, list(filter(None, keys)), others)):
+        raise mixture(table, columns, "data set", options)
+
+
 def telling_apart(table: Table, keys: Sequence[str], others: Iterable[str]) -> list[str]:
     """The fewest of the other columns that tell apart rows with the same keys. Empty if none do."""
     cell = np.zeros(len(table), dtype=np.int64)

@@ -11,6 +11,7 @@ Columns = dict[str, str]  # one model's: what each holds, which may be unsaid, a
 
 _SEPARATOR = re.compile(r"[\s_\-~./:|()\[\]]+")
 _DERIVED = SUMMARIES | {"std", "sd", "diff", "difference", "delta", "improvement", "residual", "residuals", "winner"}
+_DERIVED |= {"gap", "gain", "reduction"}
 
 
 def by_model(names: Iterable[str], is_kind: IsKind) -> dict[str, Columns]:
@@ -25,7 +26,7 @@ def by_model(names: Iterable[str], is_kind: IsKind) -> dict[str, Columns]:
 def is_derived(model: str) -> bool:
     """As a mean over models, or the difference of two, is."""
     parts = set(words(model))
-    return bool(parts & (_DERIVED - SUMMARIES)) or parts <= _DERIVED
+    return bool(parts & (_DERIVED - SUMMARIES - {"gain"})) or parts <= _DERIVED  # info_gain may name a model
 
 
 def columns_of(pick: str, names: Iterable[str], is_kind: IsKind) -> Columns:

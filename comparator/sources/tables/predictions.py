@@ -21,6 +21,7 @@ from comparator.policy import Policy
 from comparator.sources.fold_names import label_of, squash
 from comparator.sources.records import check_format, task_claim
 from comparator.sources.tables import columns
+from comparator.sources.tables.describing import features_of
 from comparator.sources.tables.ids import as_text, read_ids
 from comparator.sources.tables.recurring import check_rows_are_distinct, why_ids_recur
 from comparator.sources.tables.role_guesses import fill_gaps, guesses_about, pass_over_few_groups
@@ -97,6 +98,9 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
     findings += check_rows_are_distinct(table, read, used, unused, options)
     spare = None if read.ids else next((name for name in unused[:_MOST_TRIED] if _could_be_ids(table, name)), None)
     read = replace(read, columns=used | ({"spare id": spare} if spare else {}))
+    if options.search_slices:
+        describing = [*unused, *filter(None, slices.values()), *timing.series]
+        read = replace(read, features=features_of(table, describing))
     try:
         read = in_order(read, side.name, options.design)
     except DuplicateIds as error:

@@ -22,7 +22,9 @@ from comparator.sources.tables.score_folds import with_folds, without_summaries
 from comparator.sources.tables.score_values import as_scores
 from comparator.sources.tables.table import Table, is_row_number, number
 
-_SIZES = re.compile(r"(?:n|num)?(?:train|test|val|valid|samples|rows|features|classes)(?:size|n|rows|samples)?|n|size")
+_SIZES = re.compile(
+    r"(?:n|num)?(?:train|test|val|valid|samples|rows|features|classes)(?:size|n|rows|samples)?|n|size|instances|imbalance(?:ratio)?"
+)
 
 
 def score_layout(table: Table, pick: str | None, options: Options) -> Layout:

@@ -69,6 +69,7 @@ class Table:
     dropped: tuple[str, ...] = ()  # what the reader left out, and why
     metadata: dict[str, Any] = field(default_factory=dict)  # what our own Parquet files record
     known: Known = field(default_factory=Known)
+    features: Mapping[str, pd.Series[Any]] = field(default_factory=dict)  # what the model was given; they have no role
 
     @staticmethod
     def of(frame: pd.DataFrame, name: str) -> Table:

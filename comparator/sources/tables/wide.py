@@ -53,13 +53,13 @@ def predictors(table: Table, options: Options, alone: bool = False) -> dict[str,
     if truth is None or table.metadata or any(table.given(role, options) for role in PREDICTED):
         return {}
     classes = {str(label).casefold() for label in table.columns[truth][:1000].unique()}
-    free = [
-        name for name in _free(table, truth, options) if without_class(class_in(name) or "").casefold() not in classes
-    ]
+    free = _free(table, truth, options)
+    chances = [name for name in free if without_class(class_in(name) or "").casefold() in classes]
+    free = [name for name in free if name not in chances]
     models = by_model(free, says_prediction)
     unnamed = list(models.pop("", {}).values()) + [name for name in free if words(name) == ("score",)]
     named = {model: own for model, own in models.items() if any(own) and not is_derived(model)}
-    if (unnamed or named) and not alone:
+    if (unnamed or named or chances) and not alone:
         return {} if unnamed else named
     bare = [name for name in free if guessed_role(name) is None and _could_be_a_model(name) and name in models]
     if unnamed or named:  # beside those, a feature is likelier than a model that is far off

@@ -1,0 +1,24 @@
+"""How far each row's prediction is from its truth, whatever the metric."""
+
+import numpy as np
+
+from comparator.arrays import Array
+from comparator.metrics.rows import Form, Rows
+
+
+def row_losses(side: Rows, form: Form, count: int) -> Array:
+    """Averaged over the repeats of `count` rows. A row with no weight loses nothing."""
+    predicted = side.predicted(form)
+    if form == "label":
+        losses = np.abs(predicted - side.truth) if side.task == "ordinal" else predicted != side.truth
+    elif form == "score":
+        losses = np.abs(np.subtract(predicted, side.target, dtype=float))
+    elif predicted.ndim > 1:
+        losses = 1 - predicted[np.arange(len(side)), side.truth]
+    else:  # the models' scales may differ, so only the place in the order counts
+        ordered = np.sort(side.sample().ranking)
+        place = (np.searchsorted(ordered, predicted) + np.searchsorted(ordered, predicted, "right")) / 2 / len(ordered)
+        losses = np.abs(place - side.truth)
+    if side.weights is not None:
+        losses = losses * (side.weight > 0)
+    return np.asarray(losses.reshape(-1, count).mean(0, dtype=np.float32))
