@@ -7,10 +7,11 @@ from comparator.errors import InputError as InputError
 from comparator.errors import StoreError as StoreError
 
 if TYPE_CHECKING:
+    from comparator.api.aliases import history as history
+    from comparator.api.aliases import rollback as rollback
     from comparator.api.comparing import compare as compare
     from comparator.api.comparing import inspect as inspect
     from comparator.api.gating import gate as gate
-    from comparator.api.gating import rollback as rollback
     from comparator.api.ranking import rank as rank
     from comparator.api.stored import load_verdict as load_verdict
     from comparator.api.stored import log_verdict as log_verdict
@@ -26,7 +27,8 @@ _HOMES = {
     "inspect": "api.comparing",
     "gate": "api.gating",
     "rank": "api.ranking",
-    "rollback": "api.gating",
+    "history": "api.aliases",
+    "rollback": "api.aliases",
     "load_verdict": "api.stored",
     "log_verdict": "api.stored",
     "log_folds": "tracking.folds",

@@ -1,4 +1,4 @@
-"""The gate, promotion and rollback."""
+"""The gate, and the promotion that follows a pass."""
 
 import logging
 from collections.abc import Callable
@@ -10,13 +10,17 @@ from typing import Any
 from comparator import names
 from comparator.api.job import Job
 from comparator.decide.compare import verdict_of
+from comparator.decide.drift import drift_findings
 from comparator.decide.gate import first_gate, gate_of
+from comparator.decide.gated import gated
 from comparator.errors import InputError, LacksEvidence
-from comparator.evidence.findings import finding
+from comparator.evidence.findings import Finding, finding
 from comparator.evidence.side import Side
+from comparator.publish.history import drifts_with
 from comparator.publish.promotion import Alias
-from comparator.publish.result_run import Logged, log_result, revise_result
+from comparator.publish.result_run import Logged, log_result, mark_result, revise_result
 from comparator.publish.traces import with_promotion
+from comparator.publish.trail import leave_trail
 from comparator.results.gate import Admission, Check, Gate
 from comparator.results.verdict import Verdict
 from comparator.sources.mlflow import registry
@@ -24,6 +28,7 @@ from comparator.sources.mlflow.registry import ModelRef
 from comparator.sources.mlflow.runs import Runs, like
 from comparator.sources.resolve import Source
 from comparator.store import Store
+from comparator.store.failures import is_the_stores
 from comparator.text import listing
 
 _LOG = logging.getLogger("comparator")
@@ -52,26 +57,6 @@ def gate(
     return outcome.result
 
 
-def rollback(alias: str, *, tracking_uri: str | None = None) -> str:
-    """Undo the last promotion to `models:/NAME@ALIAS`, and say what was done. A second call changes nothing."""
-    told: list[str] = []
-    try:
-        roll_back(alias, tracking_uri, told.append)
-    except BaseException:
-        for line in told:
-            _LOG.warning(line)
-        raise
-    return " ".join(told)
-
-
-def roll_back(alias: str, tracking_uri: str | None, tell: Callable[[str], None]) -> None:
-    ref = ModelRef.parse(alias)
-    if ref.alias is None:
-        raise InputError("A rollback needs an alias. Write models:/NAME@ALIAS.")
-    with Store(tracking_uri).session() as store:
-        Alias(ref.name, ref.alias, store, tell).roll_back()
-
-
 @dataclass(frozen=True)
 class Outcome:
     result: Verdict | Admission
@@ -90,7 +75,12 @@ class Decision:
     champion: str | None = None
 
     def carry_out(self) -> Outcome:
-        """Store the verdict and then, on a pass, promote."""
+        outcome = self._store_and_promote()
+        if outcome.logged and not outcome.failure:
+            leave_trail(outcome.result, outcome.logged, self.mlflow)
+        return outcome
+
+    def _store_and_promote(self) -> Outcome:
         result, alias, store = self.result, self.alias, self.mlflow
         marks = {names.PROMOTION_TAG: "not promoted"} if alias else {}
         logged = log_result(result, store, marks) if self.log else None
@@ -107,6 +97,8 @@ class Decision:
                 with suppress(Exception):  # the first failure is the one to report
                     revise_result(result, logged.run_id, store)
             return Outcome(result, logged, error)
+        with suppress(Exception):  # its description is only a courtesy
+            mark_result(result, logged.run_id, store)
         return Outcome(result, logged)
 
 
@@ -163,14 +155,22 @@ def _decide(
 
     judged = job.judged({"baseline": baseline, "candidate": candidate}, for_a_gate=True)
     verdict = verdict_of(judged)
-    tried = _candidates_tried(verdict, store)
-    findings = list(verdict.findings)
-    if tried > 1:
-        message = f"{tried} different candidates have now been judged against {verdict.baseline.name}."
-        findings.append(finding("candidates-tried", message))
-    command = job.command("gate", [verdict.baseline.source, verdict.candidate.source])
-    verdict = replace(verdict, gate=gate_of(judged, tried), findings=tuple(findings), command=command)
+    verdict = gated(verdict, gate_of(judged, _candidates_tried(verdict, store)))
+    verdict = replace(verdict, command=job.command("gate", [verdict.baseline.source, verdict.candidate.source]))
+    if alias and verdict.gate and verdict.gate.passed:
+        verdict = replace(verdict, findings=(*_drift(verdict, alias), *verdict.findings))
     return Decision(verdict, store, verdict.in_mlflow if log is None else log, alias, champion)
+
+
+def _drift(verdict: Verdict, alias: Alias) -> list[Finding]:
+    """It only informs, so a store that has lost an earlier verdict must not stop the gate."""
+    try:
+        return list(drift_findings(drifts_with(verdict, alias.ledger)))
+    except Exception as error:
+        if not is_the_stores(error):
+            raise
+        message = "The earlier promotions could not be read, so their changes are not added up."
+        return [finding("passed-over", message, f"Run comparator history models:/{alias}.")]
 
 
 def _ref(source: Source) -> ModelRef | None:

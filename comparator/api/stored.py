@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from comparator.errors import InputError
-from comparator.publish.result_run import log_result, read_result
+from comparator.publish.result_run import Logged, log_result, read_result
+from comparator.publish.trail import leave_trail
 from comparator.results.document import Result
 from comparator.results.stored import KINDS, from_json
 from comparator.sources.addresses import find_run
@@ -15,8 +16,13 @@ from comparator.store import Store
 
 def log_verdict(verdict: Result, *, tracking_uri: str | None = None) -> str:
     """Log a verdict, or a ranking, as a run of its own. Returns that run's ID."""
+    return log_with_trail(verdict, tracking_uri).run_id
+
+
+def log_with_trail(result: Result, tracking_uri: str | None) -> Logged:
     with Store(tracking_uri).session() as store:
-        return log_result(verdict, store).run_id
+        leave_trail(result, logged := log_result(result, store), store)
+    return logged
 
 
 def load_verdict(source: str | os.PathLike[str], *, tracking_uri: str | None = None) -> Any:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +18,26 @@ from comparator.text import printable
 
 if TYPE_CHECKING:
     from comparator.results.document import Result
+    from comparator.results.history import History
 
 _EXIT = {"passed": 0, "failed": 1, "undecided": 3}
+
+
+@dataclass(frozen=True)
+class Shown:
+    style: str
+    verbose: bool = False
+
+    def print(self, result: Result | History, reports: Sequence[str] = ()) -> None:
+        from comparator.report.render import as_markdown, as_text
+
+        if self.style == "json":
+            text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
+        else:
+            text = as_markdown(result) if self.style == "markdown" else as_text(result, self.verbose)
+        click.echo(text.rstrip("\n"))
+        for report in reports:
+            click.echo(f"Report: {printable(report)}", err=self.style != "text")
 
 
 @click.group("comparator", context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -45,12 +64,14 @@ def commands() -> None:
 @flags.judging
 @flags.pairwise
 @flags.output
-def compare(baseline: str, candidate: str, style: str, out: Path | None, log: bool | None, **options: Any) -> None:
+def compare(
+    baseline: str, candidate: str, style: str, verbose: bool, out: Path | None, log: bool | None, **options: Any
+) -> None:
     """Judge two models, and log the verdict."""
     from comparator.api.comparing import compare
 
     _check_out(out)
-    _deliver(compare(baseline, candidate, **options), style, out, log, options["tracking_uri"])
+    _deliver(compare(baseline, candidate, **options), Shown(style, verbose), out, log, options["tracking_uri"])
 
 
 @commands.command()
@@ -71,6 +92,7 @@ def gate(
     promote: bool,
     allow_first: bool | None,
     style: str,
+    verbose: bool,
     out: Path | None,
     log: bool | None,
     **options: Any,
@@ -86,7 +108,7 @@ def gate(
         result, reports = outcome.result, _write(outcome.result, out)
         if outcome.failure:
             raise outcome.failure
-        _print(result, style, [*reports, outcome.logged.report] if outcome.logged else reports)
+        Shown(style, verbose).print(result, [*reports, outcome.logged.report] if outcome.logged else reports)
     return _EXIT[result.gate.status if result.gate else "undecided"]
 
 
@@ -95,10 +117,21 @@ def gate(
 @flags.store
 def rollback(alias: str, tracking_uri: str | None) -> None:
     """Undo the last promotion."""
-    from comparator.api.gating import roll_back
+    from comparator.api.aliases import roll_back
 
     with _telling(beside_results=True) as tell:
         roll_back(alias, tracking_uri, tell)
+
+
+@commands.command()
+@click.argument("alias", metavar="models:/NAME@ALIAS")
+@flags.formats("text", "json", "markdown")
+@flags.store
+def history(alias: str, style: str, tracking_uri: str | None) -> None:
+    """List an alias's promotions and rollbacks."""
+    from comparator.api.aliases import history
+
+    Shown(style).print(history(alias, tracking_uri=tracking_uri))
 
 
 @commands.command()
@@ -109,12 +142,14 @@ def rollback(alias: str, tracking_uri: str | None) -> None:
 @flags.reading
 @flags.judging
 @flags.output
-def rank(sources: tuple[str, ...], style: str, out: Path | None, log: bool | None, **options: Any) -> None:
+def rank(
+    sources: tuple[str, ...], style: str, verbose: bool, out: Path | None, log: bool | None, **options: Any
+) -> None:
     """Find which of many runs could be the best."""
     from comparator.api.ranking import rank
 
     _check_out(out)
-    _deliver(rank(sources, **options), style, out, log, options["tracking_uri"])
+    _deliver(rank(sources, **options), Shown(style, verbose), out, log, options["tracking_uri"])
 
 
 @commands.command()
@@ -129,20 +164,23 @@ def inspect(source: str, style: str, **options: Any) -> None:
     from comparator.report.terminal import to_text
 
     found = look_into(source, **options)
-    click.echo(json.dumps(found.to_dict(), indent=2) if style == "json" else to_text(inspection_page(found)))
+    click.echo(
+        json.dumps(found.to_dict(), indent=2) if style == "json" else to_text(inspection_page(found), verbose=True)
+    )
 
 
 @commands.command()
 @click.argument("verdict")
 @flags.formats("text", "json", "markdown")
+@flags.verbose
 @flags.out
 @flags.store
-def show(verdict: str, style: str, out: Path | None, tracking_uri: str | None) -> None:
+def show(verdict: str, style: str, verbose: bool, out: Path | None, tracking_uri: str | None) -> None:
     """Draw a stored verdict or ranking again, from its run or file."""
     from comparator.api.stored import load_verdict
 
     result = load_verdict(verdict, tracking_uri=tracking_uri)
-    _print(result, style, _write(result, out))
+    Shown(style, verbose).print(result, _write(result, out))
 
 
 @contextmanager
@@ -164,15 +202,13 @@ def _check_out(out: Path | None) -> None:
         remove_result(out)  # or a failure would leave an earlier answer standing
 
 
-def _deliver(result: Result, style: str, out: Path | None, log: bool | None, tracking_uri: str | None) -> None:
-    from comparator.publish.result_run import log_result
-    from comparator.store import Store
-
+def _deliver(result: Result, shown: Shown, out: Path | None, log: bool | None, tracking_uri: str | None) -> None:
     reports = _write(result, out)
     if result.in_mlflow if log is None else log:
-        with Store(tracking_uri).session() as store:
-            reports.append(log_result(result, store).report)
-    _print(result, style, reports)
+        from comparator.api.stored import log_with_trail
+
+        reports.append(log_with_trail(result, tracking_uri).report)
+    shown.print(result, reports)
 
 
 def _write(result: Result, out: Path | None) -> list[str]:
@@ -181,12 +217,3 @@ def _write(result: Result, out: Path | None) -> list[str]:
     remove_result(out, but=result.files)
     write_files(result.files, out)
     return [str(out / names.REPORT_FILE)]
-
-
-def _print(result: Result, style: str, reports: list[str]) -> None:
-    from comparator.report.render import as_markdown, as_text
-
-    text = result.to_json() if style == "json" else as_markdown(result) if style == "markdown" else as_text(result)
-    click.echo(text.rstrip("\n"))
-    for report in reports:
-        click.echo(f"Report: {printable(report)}", err=style != "text")

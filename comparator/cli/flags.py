@@ -130,8 +130,10 @@ pairwise = _together(
     click.option("--target", metavar="COLUMN", help="The truth in --data."),
 )
 out = click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the report and its files here.")
+verbose = click.option("--verbose", is_flag=True, help="Print every table and finding.")
 output = _together(
     formats("text", "json", "markdown"),
+    verbose,
     out,
     click.option("--log/--no-log", default=None, help="Log a run. [default: on if a source is in MLflow]"),
     store,

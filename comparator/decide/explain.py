@@ -8,7 +8,7 @@ from comparator.evidence.pairs import Pairs
 from comparator.options import Options
 from comparator.results.comparison import Comparison
 from comparator.results.study import Study
-from comparator.stats.exact import fewest_for, least_p
+from comparator.stats.exact import fewest_for
 from comparator.stats.method import MOST_TIMES
 from comparator.text import counted
 
@@ -18,7 +18,7 @@ _OF_SERIES = "Each series must change over time, and a panel needs a column that
 def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
     (name, primary), *others = metrics.items()
     leaning = "better" if primary.gain > 0 else "worse"
-    size = f"{100 * margin:g}%" if primary.is_relative else f"{margin:g}"
+    size = primary.size_in_words(margin)
     if primary.outcome == "equivalent":
         how = f"within {size} of" if margin else "the same as"
         answer = f"{candidate} is {how} {baseline} on {name}."
@@ -56,8 +56,6 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
         return
     remedy = "If changes this small do not matter, set a --margin." if study.rows or study.seeds else None
     remedy = "Add data sets, or judge one by itself with --where." if study.across else remedy
-    if primary.evidence in ("folds", "data_sets") and least_p(count) > options.alpha:
-        said.append(f"With {count} scores neither exact test can go below p = {least_p(count):g}.")
     if (primary.p_values.row_permutation or 1) <= options.alpha and count > 1 and not options.margin:
         said.append("These predictions do differ, but by no more than training again could change them.")
     if study.time and primary.difference.low is None:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from math import isfinite
 
 from comparator.decide.judged import Judged
+from comparator.decide.remedies import for_a_change, for_a_level
+from comparator.decide.slices import SliceMethod
 from comparator.errors import InputError
-from comparator.evidence.findings import CODES
 from comparator.evidence.units import is_percent
 from comparator.metrics.names import built_in, find_among
 from comparator.policy import PolicyRule
-from comparator.results.gate import Check, Gate, Status
+from comparator.results.gate import Check, Gate, SkippedSlice, Status
 from comparator.stats.method import Method
 from comparator.stats.spread import Estimate
 
@@ -39,21 +40,29 @@ def _gate(judged: Judged, checks_of: Callable[[Judged], list[Check]], proven: bo
     checks = checks_of(judged)
     if not proven:  # a guess neither passes a candidate nor fails it
         unproven = Check("design and pairing are known", None, "undecided", remedy=_UNPROVEN)
-        checks = [unproven, *(replace(check, status="undecided") for check in checks)]
+        checks = [unproven, *(replace(check, status="undecided", remedy=None) for check in checks)]
     elif all(check.status == "passed" for check in checks):
         checks = [*_undermined(judged, anything_judged=bool(checks)), *_doubts(judged, checks_of), *checks]
     policy = replace(judged.options.policy, accept=judged.options.accept or None)
-    return Gate.of(checks, policy, candidates_judged)
+    compared = len(judged.pairs.lined_up.sides) == 2
+    skipped = (
+        SkippedSlice(rule.metric, part.name, part.rows)
+        for rule in _rules(judged)
+        if rule.min_rows and (compared or rule.require is None)
+        for part in _slices(rule, judged)
+        if part.rows < rule.min_rows
+    )
+    return Gate.of(checks, policy, candidates_judged, list(dict.fromkeys(skipped)))
 
 
 def _undermined(judged: Judged, anything_judged: bool) -> Iterator[Check]:
     of_the_candidate = judged.pairs.lined_up.sides[-1].findings
     for found in judged.pairs.findings:
-        undermines = CODES[found.code].undermines
+        undermines = found.kind.undermines
         blocks = undermines == "always" or (undermines == "of the candidate" and found in of_the_candidate)
         if blocks and found.code not in judged.options.accept and (anything_judged or found.code == "run-unusable"):
             remedy = f"{found.message} {found.remedy} To pass all the same, give --accept {found.code}."
-            yield Check(f"{found.code} is cured or accepted", None, "undecided", remedy=remedy)
+            yield Check(f"{found.code} is cured or accepted", None, "undecided", remedy=remedy, finding=found.code)
 
 
 def _doubts(judged: Judged, checks_of: Callable[[Judged], list[Check]]) -> Iterator[Check]:
@@ -81,7 +90,14 @@ def _all_checks(judged: Judged) -> list[Check]:
         rules.insert(0, PolicyRule(deciding, "better"))
     checks = _held_to(rules, judged)
     unruled = (method for name, method in judged.methods.items() if name not in (*required, deciding))
-    return [*checks, *map(_unless_worse, unruled)]
+    return [*checks, *map(_unless_worse, unruled), *_search_checks(judged)]
+
+
+def _search_checks(judged: Judged) -> list[Check]:
+    if not judged.options.search_slices:
+        return []
+    name = judged.deciding.metric.name
+    return [Check(f"no slice found in which {name} is worse", name, "failed" if judged.search.found else "passed")]
 
 
 def _floor_checks(alone: Judged) -> list[Check]:
@@ -101,35 +117,49 @@ def _held_to(rules: list[PolicyRule], judged: Judged) -> list[Check]:
 
 
 def _checks(rule: PolicyRule, judged: Judged) -> list[Check]:
-    if rule.require is None:
-        return _level_checks(rule, judged)
-    method = judged.methods[rule.metric]
-    decides = method is judged.deciding and rule.require == "better" and not rule.slice
-    margin = max(rule.margin or 0.0, judged.options.margin if decides else 0.0)
-    text = f"{rule.metric} {rule.require.replace('_', ' ')}" + (f" by more than {margin:g}" if margin else "")
     if not rule.slice:
-        return [_change_check(text, rule, margin, method)]
+        return (
+            [_change_check(rule, judged, judged.methods[rule.metric])] if rule.require else _level_checks(rule, judged)
+        )
+    checks = []
+    for part in _slices(rule, judged):
+        if part.rows >= (rule.min_rows or 0):
+            own = _change_check(rule, judged, part.method) if rule.require else _level_check(rule, _level(part.method))
+            checks.append(replace(own, rule=f"{own.rule} where {part.name}", slice=part.name))
+    remedy = f"Every slice has fewer than {rule.min_rows} rows. Lower min_rows, or slice by a coarser column."
+    return checks or [Check(f"{rule.metric} is judged by {rule.slice}", rule.metric, "undecided", remedy=remedy)]
+
+
+def _slices(rule: PolicyRule, judged: Judged) -> list[SliceMethod]:
     parts = [part for part in judged.slices if part.column == rule.slice and part.method.metric.name == rule.metric]
     if not parts:
         raise InputError(f"{rule.metric} cannot be sliced by {rule.slice}: the predictions do not give it.")
-    return [_change_check(f"{text} where {part.column} = {part.value}", rule, margin, part.method) for part in parts]
+    return parts
 
 
-def _change_check(text: str, rule: PolicyRule, margin: float, method: Method) -> Check:
+def _change_check(rule: PolicyRule, judged: Judged, method: Method) -> Check:
     must_gain, higher_is_better = rule.require == "better", method.metric.higher_is_better
+    margin = max(rule.margin or 0.0, judged.options.margin if must_gain and method is judged.deciding else 0.0)
+    text = f"{rule.metric} {'better' if must_gain else 'not worse'}" + (f" by more than {margin:g}" if margin else "")
     needed = margin if must_gain else -margin
     change = (method.change() if must_gain else method.harm()).estimate(method.options.alpha)
     low, high = change.gain(higher_is_better)
     clears = low > needed + 1e-12 * abs(needed) and (not must_gain or method.confirmed())
     status: Status = "passed" if clears else "failed" if high <= needed else "undecided"
-    return Check(text, rule.metric, status, change, (needed if higher_is_better else -needed) + 0.0, judges="change")
+    remedy = for_a_change(rule, method) if status == "undecided" else None
+    threshold = (needed if higher_is_better else -needed) + 0.0
+    return Check(text, rule.metric, status, change, threshold, remedy, judges="change", requires=rule.require)
+
+
+def _level(method: Method) -> Estimate:
+    return method.level().estimate(method.options.alpha)
 
 
 def _level_checks(rule: PolicyRule, judged: Judged) -> list[Check]:
     """Where a name stands for both a metric's scores and one logged value, both must clear the bound."""
     estimates = []
     if (method := judged.methods.get(rule.metric)) is not None:
-        estimates.append(method.level().estimate(judged.options.alpha))
+        estimates.append(_level(method))
     if (number := judged.pairs.numbers.get(rule.metric)) is not None:
         value = number if isfinite(number) else None
         estimates.append(Estimate(value, value, value, "one logged value"))
@@ -149,7 +179,8 @@ def _level_check(rule: PolicyRule, own: Estimate) -> Check:
             f"{rule.metric} was logged in percent, and the bound looks like a fraction. Write it as {100 * bound:g}."
         )
         return Check(text, rule.metric, "undecided", own, bound, remedy, judges="level")
-    return Check(text, rule.metric, status, own, bound, judges="level")
+    advice = for_a_level(rule, own) if status == "undecided" else None
+    return Check(text, rule.metric, status, own, bound, advice, judges="level")
 
 
 def _unless_worse(method: Method) -> Check:

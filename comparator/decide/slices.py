@@ -23,13 +23,21 @@ class SliceMethod:
     value: str
     method: RowMethod | ExampleMethod
 
+    @property
+    def name(self) -> str:
+        return f"{self.column} = {self.value}"
+
+    @property
+    def rows(self) -> int:
+        return self.method.structure.rows
+
     def result(self) -> Slice:
         method = self.method
         return Slice(
             column=self.column,
             value=self.value,
             metric=method.metric.name,
-            rows=method.structure.rows,
+            rows=self.rows,
             outcome=method.outcome(),
             baseline=method.summary("baseline").value,
             candidate=method.summary("candidate").value,

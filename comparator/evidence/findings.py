@@ -8,6 +8,7 @@ class Code(NamedTuple):
     remedy: str
     # Whether it keeps a gate from passing, until it is cured or accepted. What flatters only the baseline does not.
     undermines: Literal["never", "always", "of the candidate"] = "never"
+    quiet: bool = False  # it is no guess, and changes no decision, so the terminal shows it only with --verbose
 
 
 CODES = {
@@ -18,7 +19,7 @@ CODES = {
     "seed-differs": Code("If that seed also draws the splits, retrain one side on the other's splits."),
     "dataset-differs": Code("If the rows changed, and not only the features, retrain on the same rows."),
     "seeds-averaged": Code("If each seed drew its own split, they are repeats: state --design RxK."),
-    "negated": Code("To silence this, log the loss itself, or name it with neg_ as scikit-learn does."),
+    "negated": Code("If it was logged the right way up, give its direction, as --metric loss:min."),
     "kappa-assumed": Code("If it is the quadratic one, log it as kappa or qwk; if not, as kappa_unweighted."),
     "metric-one-side": Code("Log it, or the predictions that give it, for both."),
     "weights-unused": Code(
@@ -26,16 +27,20 @@ CODES = {
     ),
     "losses-differ": Code("Log the same loss in both runs.", "always"),
     "same-test-rows": Code("Cross-validate, or log predictions, to speak of new data.", "always"),
-    "p-values-too-small": Code("Read the interval of the change and the corrected t p-value."),
+    "p-values-too-small": Code("Read the interval of the change and the corrected t p-value.", quiet=True),
     "no-spread": Code("Check that both sides are what you meant; more folds or rows would show the spread."),
     "undefined": Code("Check the predictions: the metric needs more than one class, or more rows."),
-    "one-holdout": Code("To judge the recipes, cross-validate; if these are out-of-fold, add their fold column."),
-    "paired-by-position": Code("Add an id column to both sides."),
+    "one-holdout": Code(
+        "To judge the recipes, cross-validate; if these are out-of-fold, add their fold column.", quiet=True
+    ),
+    "paired-by-position": Code("Add an id column to both sides.", quiet=True),
     "groups-span-folds": Code("Split by group, or the scores flatter both models.", "always"),
     "predictions-one-side": Code("Log predictions for both, to use all the evidence."),
     "predictions-disagree": Code("Log the predictions, with their folds, that the scores were made from.", "always"),
     "cut-at-midpoints": Code("If a model has cut points of its own, give them with --thresholds."),
-    "thresholds-given": Code("If they were tuned on these rows, they flatter that side; tune on training rows."),
+    "thresholds-given": Code(
+        "If they were tuned on these rows, they flatter that side; tune on training rows.", quiet=True
+    ),
     "overlap-unchecked": Code(
         "Log the training rows' predictions with IDs, and name the holdout's with --column id=NAME.", "of the candidate"
     ),
@@ -55,6 +60,7 @@ CODES = {
     "truth-guessed": Code("If it is the truth, name it with --column y_true=NAME.", "always"),
     "data-sets-pooled": Code("To count each as one, give --across and their column."),
     "data-sets-missing": Code("Score both on every data set, or choose the sets with --where.", "always"),
+    "drift": Code("Judge the candidate against that version too, or see comparator history."),
     "passed-over": Code("Run comparator inspect on the source to see how it is read."),
 }
 
@@ -64,6 +70,11 @@ class Finding:
     code: str
     message: str
     remedy: str
+
+    @property
+    def kind(self) -> Code:
+        """A stored verdict may have a code that is no longer given."""
+        return CODES.get(self.code, Code("", quiet=True))
 
 
 def finding(code: str, message: str, remedy: str | None = None) -> Finding:

@@ -15,7 +15,7 @@ _PAGES = [
     *(f"{names.PLOTS_FOLDER}/{name}.png" for name in get_args(names.PlotName)),
 ]
 _FILES = {
-    "verdict.json": [names.JUNIT_FILE, *_PAGES],
+    "verdict.json": [names.JUNIT_FILE, names.WORSENED_FILE, *_PAGES],
     "admission.json": [names.JUNIT_FILE, *_PAGES],
     "ranking.json": [names.LEADERBOARD_FILE, *_PAGES],
 }

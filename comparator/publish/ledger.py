@@ -21,18 +21,20 @@ FULL = 1000  # parameters in one run. Databricks allows 1,600, and the first run
 _RUN_TAG = "comparator.ledger"
 
 End = Literal["done", "void"]
+MoveKind = Literal["promotion", "rollback"]
 
 
 @dataclass(frozen=True)
 class Move:
-    kind: Literal["promotion", "rollback"]
+    kind: MoveKind
     model: str
     alias: str
     before: str | None  # versions; None where the alias is unset
     after: str | None
     verdict: str | None  # the run that justified a promotion
     claim: str  # unique, since MLflow lets a second writer set an equal value
-    format: int = 1
+    time: int | None = None  # in milliseconds since 1970; format 1 had none
+    format: int = 2
 
     def __str__(self) -> str:
         return json.dumps(asdict(self))
@@ -47,7 +49,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class History:
+class Record:
     entries: list[Entry]
     run_id: str | None  # where the next move goes
     next_key: str
@@ -70,7 +72,7 @@ class Ledger:
         self._experiment = store.host.experiment_name(EXPERIMENT)
         self._first_run: str | None = None
 
-    def read(self) -> History:
+    def read(self) -> Record:
         run_id = self._first_run = self._first_run or self._find()
         stored = self._parameters(run_id) if run_id else {}
         prefix, entries = self._prefix_in(stored), list[Entry]()
@@ -81,9 +83,9 @@ class Ledger:
                 stored = self._parameters(run_id)
             else:
                 entries.append(Entry(Move(**record), stored.get(f"{key}.end"), run_id, key))
-        return History(entries, run_id, f"{prefix}.{len(entries)}", len(stored) >= FULL)
+        return Record(entries, run_id, f"{prefix}.{len(entries)}", len(stored) >= FULL)
 
-    def claim(self, move: Move, history: History) -> Entry | None:
+    def claim(self, move: Move, history: Record) -> Entry | None:
         """Make this the move that follows `history`. None if another gate was first, so that it is out of date."""
         run_id, key = history.run_id or self._create(), history.next_key
         self._first_run = self._first_run or run_id

@@ -4,6 +4,7 @@ import json
 import re
 
 from comparator import names
+from comparator.publish.links import version_key
 from comparator.results.document import Result
 from comparator.results.gate import Admission
 from comparator.results.ranking import Ranking
@@ -16,10 +17,12 @@ def tags_of(result: Result) -> dict[str, str]:
         tags |= {names.OUTCOME_TAG: result.outcome, names.BASELINE_TAG: result.baseline.identifier}
     if isinstance(result, Verdict | Admission):
         tags[names.CANDIDATE_TAG] = result.candidate.identifier
+        keys = (key for side in result.sides() for key in (side.run_id, version_key(side)))
+        tags[names.MODELS_JUDGED_TAG] = " ".join(filter(None, keys))
         tags |= {names.GATE_TAG: result.gate.status} if result.gate else {}
-    if isinstance(result, Ranking):
-        tags[names.TABLES_TAG] = json.dumps([{"path": names.LEADERBOARD_FILE, "type": "table"}])
-    return tags
+    if tables := [path for path in (names.LEADERBOARD_FILE, names.WORSENED_FILE) if path in result.files]:
+        tags[names.TABLES_TAG] = json.dumps([{"path": path, "type": "table"} for path in tables])
+    return {key: value for key, value in tags.items() if value}
 
 
 def figures_of(result: Result) -> dict[str, float | None]:
@@ -27,6 +30,8 @@ def figures_of(result: Result) -> dict[str, float | None]:
         contenders = sum(run.contender for run in result.runs)
         return {"runs": len(result.runs), "contenders": contenders, "left_out": len(result.skipped)}
     figures: dict[str, float | None] = {}
+    if isinstance(result, Verdict) and result.changed_rows:
+        figures |= {"rows_fixed": result.changed_rows.fixed, "rows_broken": result.changed_rows.broken}
     for name, metric in result.metrics.items() if isinstance(result, Verdict) else ():
         own = {
             "baseline": metric.baseline.value,

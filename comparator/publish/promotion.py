@@ -10,7 +10,7 @@ from contextlib import suppress
 from uuid import uuid4
 
 from comparator.errors import InputError, LacksEvidence, StoreError
-from comparator.publish.ledger import End, Entry, History, Ledger, Move
+from comparator.publish.ledger import End, Entry, Ledger, Move, MoveKind, Record
 from comparator.publish.traces import mark_run, mark_versions
 from comparator.sources.mlflow.registry import ModelRef, aliases, resolve
 from comparator.store import Store
@@ -35,7 +35,7 @@ class Alias:
     def current(self) -> str | None:
         return aliases(self.model, self.store).get(self.alias)
 
-    def settle(self) -> History:
+    def settle(self) -> Record:
         """Wait for a pending move, and end it if its owner has died."""
         watched, since = None, 0.0
         while pending := (history := self.ledger.read()).pending:
@@ -58,7 +58,7 @@ class Alias:
                     f"Not promoted: {self} moved to version {current} while version {version} was being judged "
                     "against the one before. Run the gate again."
                 )
-            if self._make(Move("promotion", self.model, self.alias, current, version, verdict, uuid4().hex), history):
+            if self._make(self._move("promotion", current, version, verdict), history):
                 return
 
     def roll_back(self) -> None:
@@ -76,10 +76,13 @@ class Alias:
                 raise InputError(f"{self} was moved by hand after its last promotion. Move it back by hand.")
             if not self._exists(last.before):
                 raise InputError(f"Version {last.before}, which {self} replaced, is deleted. Set the alias in MLflow.")
-            if self._make(Move("rollback", self.model, self.alias, current, last.before, None, uuid4().hex), history):
+            if self._make(self._move("rollback", current, last.before, None), history):
                 return
 
-    def _make(self, move: Move, history: History) -> bool:
+    def _move(self, kind: MoveKind, before: str | None, after: str | None, verdict: str | None) -> Move:
+        return Move(kind, self.model, self.alias, before, after, verdict, uuid4().hex, int(time.time() * 1000))
+
+    def _make(self, move: Move, history: Record) -> bool:
         """False if the move was overtaken, and must be thought through again."""
         if not (entry := self.ledger.claim(move, history)):
             return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from comparator import names
 from comparator.errors import InputError, StoreError
 from comparator.evidence.side import Side
 from comparator.publish.folder import write_files
+from comparator.publish.links import model_links, report_route
 from comparator.publish.marks import figures_of, tags_of
 from comparator.report.markdown import to_description
 from comparator.report.render import page_of
@@ -34,6 +35,7 @@ _UNFINISHED = "unfinished comparison"
 @dataclass(frozen=True)
 class Logged:
     run_id: str
+    experiment_id: str
     report: str  # its address in the UI
 
 
@@ -52,13 +54,19 @@ def log_result(result: Result, store: Store, tags: Mapping[str, str] | None = No
     except BaseException:
         _abandon(run_id, marks, store)
         raise
-    return Logged(run_id, store.host.link(_report_route(run)) or f"runs:/{run_id}/{names.REPORT_FILE}")
+    report = store.host.link(report_route(run.info.experiment_id, run_id))
+    return Logged(run_id, run.info.experiment_id, report or f"runs:/{run_id}/{names.REPORT_FILE}")
+
+
+def mark_result(result: Result, run_id: str, store: Store) -> Run:
+    """Write its name, tags and description again."""
+    run = store.client.get_run(run_id)
+    store.log(run_id, tags=_marks(result, run, store))
+    return run
 
 
 def revise_result(result: Result, run_id: str, store: Store) -> None:
-    run = store.client.get_run(run_id)
-    store.log(run_id, tags=_marks(result, run, store))
-    _upload(result.files, run, store)
+    _upload(result.files, mark_result(result, run_id, store), store)
 
 
 def read_result(run: Run, store: Store) -> Result:
@@ -79,13 +87,15 @@ def _upload(files: Mapping[str, bytes], run: Run, store: Store) -> None:
         raise StoreError(f"The run's artifacts cannot be written: {error}. Check its location.") from None
 
 
-def _report_route(run: Run) -> str:
-    return f"#/experiments/{run.info.experiment_id}/runs/{run.info.run_id}/artifacts/{names.REPORT_FILE}"
-
-
 def _marks(result: Result, run: Run, store: Store) -> dict[str, str]:
     page, host = page_of(result), store.host
-    links = {text: host.within_ui(route) for text, route in {"Report": _report_route(run), **page.links}.items()}
+    if run.data.tags.get(names.PROMOTION_TAG) == "promoted":
+        page = replace(page, status=f"{page.status}, PROMOTED")
+    routes = [
+        ("Report", report_route(run.info.experiment_id, run.info.run_id)),
+        *model_links(result, store.registry_host),
+    ]
+    links = [(text, host.within_ui(route)) for text, route in routes]
     plot = next((path for path in result.files if path.endswith(".png")), None)
     picture = plot and host.within_ui(f"get-artifact?path={plot}&run_uuid={run.info.run_id}")
     return {

@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 
 from comparator import names
 from comparator.publish.ledger import Move
-from comparator.publish.result_run import read_result, revise_result
+from comparator.publish.result_run import mark_result, read_result, revise_result
 from comparator.results.gate import Admission, Check, Gate
 from comparator.results.verdict import Verdict
 from comparator.store import Store
@@ -20,7 +20,7 @@ def with_promotion(result: Gated, obstacle: str | None) -> Gated:
     checks = [check for check in result.gate.rules if check.judges != "promotion"]
     if obstacle:
         checks.insert(0, Check("the alias is moved", None, "undecided", remedy=obstacle, judges="promotion"))
-    return replace(result, gate=Gate.of(checks, result.gate.policy, result.gate.candidates_judged))
+    return replace(result, gate=Gate.of(checks, result.gate.policy, result.gate.candidates_judged, result.gate.skipped))
 
 
 def mark_run(move: Move, state: State, store: Store, *, revise: bool = False) -> None:
@@ -33,6 +33,8 @@ def mark_run(move: Move, state: State, store: Store, *, revise: bool = False) ->
         obstacle = None if state == "promoted" else "Not promoted: the gate was interrupted. Run it again."
         if (revised := with_promotion(stored, obstacle)) != stored:
             revise_result(revised, move.verdict, store)
+        else:
+            mark_result(stored, move.verdict, store)
 
 
 def mark_versions(move: Move, model: str, store: Store, *, undone: bool = False) -> None:

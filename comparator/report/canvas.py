@@ -1,6 +1,7 @@
 """What all plots share. They use `Figure`, never pyplot, and so leave Matplotlib's state alone."""
 
 import warnings
+from collections.abc import Sequence
 from io import BytesIO
 from threading import Lock
 
@@ -10,35 +11,47 @@ from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
+from comparator.report.labels import cut, short_names
+from comparator.results.verdict import Verdict
 from comparator.text import printable
 
-WIDTH = 6.4  # inches: legible in MLflow's 600 px frame, and at 110 dpi not cropped in a description
+WIDTH = 4.6  # inches: on a 390 px phone, 8.5 points are then over 9 px
+LETTER = 0.068  # inches, in a label
 INK, GREY, PALE = "#1f2933", "#6b7785", "#dfe4ea"
 COLOURS = {"better": "#0b7a4b", "worse": "#c0341d", "equivalent": "#1f6fb2", "inconclusive": "#946200"}
 _OTHER_SCRIPTS = ("Noto Sans CJK", "WenQuanYi", "PingFang", "Hiragino", "Microsoft YaHei", "Arial Unicode")
 _drawing = Lock()
 
 
-def canvas(height: float) -> Figure:
+def canvas(height: float, width: float = WIDTH) -> Figure:
     """Margins are set by hand: automatic layout would draw everything twice."""
-    figure = Figure(figsize=(WIDTH, height), dpi=110, facecolor="white")
+    figure = Figure(figsize=(width, height), dpi=130, facecolor="white")
     figure.set_layout_engine("none")
     return figure
 
 
 def panel(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
     """Axes placed in inches from the top left."""
-    tall = figure.get_figheight()
-    axes = figure.add_axes((left / WIDTH, 1 - (top + height) / tall, width / WIDTH, height / tall))
+    wide, tall = figure.get_size_inches()
+    axes = figure.add_axes((left / wide, 1 - (top + height) / tall, width / wide, height / tall))
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[:].set_color(GREY)
     axes.tick_params(labelsize=8.5, color=GREY, labelcolor=INK)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
-    axes.yaxis.set_major_locator(MaxNLocator(4))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(4))
+        axis.set_major_formatter(lambda value, _: short_number(value))
     return axes
 
 
-def heading(axes: Axes, text: str, place: float = 0.0, size: float = 10, lift: float = 4) -> None:
+def short_number(value: float) -> str:
+    """A tick's own text, so that no multiplier is needed above the axis."""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if abs(value) >= size:
+            return f"{value / (1e3 if suffix == 'k' else size):.6g}{suffix}"
+    return f"{round(value, 14) + 0.0:.6g}"
+
+
+def heading(axes: Axes, text: str, place: float = 0.0, size: float = 9.5, lift: float = 4) -> None:
     """Cheaper than a title, which measures every tick to find its place."""
     align = "left" if place == 0 else "center"
     axes.annotate(
@@ -55,8 +68,15 @@ def heading(axes: Axes, text: str, place: float = 0.0, size: float = 10, lift: f
 
 def plain(text: object, most: int = 40) -> str:
     """A user's text, short enough to fit, and never read as mathematics."""
-    shown = printable(text)
-    return (shown if len(shown) <= most else f"{shown[: most // 2]}…{shown[1 - most // 2 :]}").replace("$", r"\$")
+    return cut(printable(text), most).replace("$", r"\$")
+
+
+def plain_names(names: Sequence[object], most: int) -> list[str]:
+    return [plain(name, most) for name in short_names(names, most)]
+
+
+def plain_models(verdict: Verdict, most: int) -> list[str]:
+    return plain_names([verdict.baseline.name, verdict.candidate.name], most)
 
 
 def to_png(figure: Figure) -> bytes:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from comparator.report.page import UNKNOWN, Grid, change_cells, decimals, figure, p_value
+from comparator.report.labels import model_names
+from comparator.report.page import UNKNOWN, Grid, change_cells, decimals, figure
 from comparator.results.breakdown import DataSet
 from comparator.results.verdict import Verdict
 from comparator.stats.spread import Estimate
@@ -13,16 +14,14 @@ def over_data_sets(verdict: Verdict) -> Grid:
         [
             name,
             *(f"{count:,}" for count in (own.better, own.same, own.worse)),
-            p_value(metric.p_values.wilcoxon),
-            p_value(metric.p_values.permutation),
         ]
         for name, metric in verdict.metrics.items()
         if (own := metric.over_data_sets)
     ]
     outcomes = Counter(each.outcome for each in verdict.data_sets if each.outcome)
     note = ", ".join(f"{outcome} on {count:,}" for outcome, count in outcomes.most_common())
-    header = ["", "wins", "ties", "losses", "Wilcoxon", "permutation"]
-    title = "Over data sets: the candidate's record, and two-sided p-values"
+    header = ["", "wins", "ties", "losses"]
+    title = f"Over data sets: the record of {verdict.candidate.name}"
     return Grid(title, header, rows, note=note and f"Judged one at a time, {verdict.primary_metric} is {note}.")
 
 
@@ -45,8 +44,8 @@ def each_data_set(verdict: Verdict) -> Grid:
         own = change_cells(change, places, verdict.primary.is_relative)
         levels = [figure(each.baseline, places), figure(each.candidate, places)]
         rows.append([each.name, *levels, *own, each.outcome or UNKNOWN])
-    header = [verdict.design.across or "", "baseline", "candidate", "change", "interval", "outcome"]
+    header = [verdict.design.across or "", *model_names(verdict), "change", "interval", "outcome"]
     note = "Each interval holds by itself, so about one in twenty misleads by chance."
     if any(each.outcome is None for each in verdict.data_sets):
         note += " A set has none if it has one score, or many scores and no --design."
-    return Grid(f"{verdict.primary_metric} on each data set, worst first", header, rows, (0, 5), note, brief=False)
+    return Grid(f"{verdict.primary_metric} on each data set, worst first", header, rows, (0, 5), note, level="detail")

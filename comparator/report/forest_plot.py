@@ -4,7 +4,21 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from comparator.report.canvas import COLOURS, GREY, INK, PALE, canvas, heading, panel, plain, to_png
+from comparator.report.canvas import (
+    COLOURS,
+    GREY,
+    INK,
+    LETTER,
+    PALE,
+    WIDTH,
+    canvas,
+    heading,
+    panel,
+    plain,
+    plain_models,
+    plain_names,
+    to_png,
+)
 from comparator.report.data_sets import by_gain
 from comparator.report.page import Plot
 from comparator.results.verdict import Verdict
@@ -24,11 +38,11 @@ def forest_plots(verdict: Verdict) -> list[Plot]:
 
 def _forest(verdict: Verdict) -> Figure:
     sets, metric = by_gain(verdict), verdict.primary
-    names = [plain(each.name, 26) for each, _ in sets] if len(sets) <= MOST_NAMED else []
+    names = plain_names([each.name for each, _ in sets], 20) if len(sets) <= MOST_NAMED else []
     height = len(sets) * (0.24 if len(sets) <= 20 else 0.145) + 0.1 if names else 5.0
-    left = 0.25 + 0.068 * max(map(len, names), default=0)
+    left = 0.25 + LETTER * max(map(len, names), default=0)
     figure = canvas(height + 0.85)
-    axes = panel(figure, left, 0.5, 6.15 - left, height)
+    axes = panel(figure, left, 0.5, WIDTH - 0.25 - left, height)
     values, lows, highs = np.array([(own.value, own.low, own.high) for _, own in sets], dtype=float).T
     rows = np.arange(len(sets))
     colours = [COLOURS[each.outcome] if each.outcome in ("better", "worse") else GREY for each, _ in sets]
@@ -46,8 +60,9 @@ def _forest(verdict: Verdict) -> Figure:
         axes.text(-0.02, row, name, transform=axes.get_yaxis_transform(), ha="right", va="center", size=8, color=INK)
     axes.spines["left"].set_visible(False)
     axes.tick_params(labeltop=len(sets) > 20, top=len(sets) > 20)
-    axes.xaxis.set_major_formatter(PercentFormatter(1) if metric.is_relative else "{x:g}")
+    if metric.is_relative:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
     side = "right" if metric.higher_is_better else "left"
-    title = f"Change in {plain(verdict.primary_metric, 18)} (better to the {side})"
+    title = f"{plain(verdict.primary_metric, 12)}: {plain_models(verdict, 12)[1]} better to the {side}"
     heading(axes, title, 0.5, lift=21 if len(sets) > 20 else 4)
     return figure

@@ -2,32 +2,46 @@
 
 from dataclasses import replace
 
-from comparator.report.page import Grid, Page, decimals, figure, interval
+from comparator.report.next_step import where_to_look
+from comparator.report.page import Grid, Page, decimals, figure, interval, relative
 from comparator.results.gate import Admission, Check, Gate
-from comparator.text import listing
+from comparator.results.verdict import Verdict
+from comparator.text import counted, listing
 
-_TONES = {"passed": "better", "failed": "worse", "undecided": "inconclusive"}
+TONES = {"passed": "better", "failed": "worse", "undecided": "inconclusive"}
+_WIDER = "The interval of a not_worse rule is wider than the change's own: it allows for errors too rare to have shown."
 
 
-def figures(check: Check) -> list[str]:
+def figures(check: Check, is_relative: bool = False) -> list[str]:
     if check.estimate is None:
         return ["", ""]
+    if is_relative and check.judges == "change":
+        return relative(check.estimate)
     places = decimals(check.estimate.low, check.estimate.high)
     sign = "" if check.judges == "level" else "+"
     return [figure(check.estimate.value, places, sign), interval(check.estimate, places, sign)]
 
 
-def with_gate(page: Page, gate: Gate) -> Page:
-    rows = [[check.rule, *figures(check), check.status] for check in gate.rules]
-    remedies = " ".join(check.remedy for check in gate.rules if check.remedy)
-    rules = Grid("Rules", ["rule", "value", "interval", "result"], rows, words=(0, 3), note=remedies)
-    blocking = [check.rule for check in gate.rules if check.status == gate.status != "passed"]
-    why = f"Blocked by: {listing(blocking[:1] if remedies else blocking, 3)}. " if blocking else ""
+def with_gate(page: Page, result: Verdict | Admission) -> Page:
+    assert result.gate
+    gate, metrics = result.gate, result.metrics if isinstance(result, Verdict) else {}
+    shares = {name for name, metric in metrics.items() if metric.is_relative}
+    rows = [[check.rule, *figures(check, check.metric in shares), check.status] for check in gate.rules]
+    allowed = {name: check for name in metrics if (check := gate.allowed_loss(name))}
+    is_wider = any(check.estimate != metrics[name].difference for name, check in allowed.items())
+    blocked = tuple(row for row, check in enumerate(gate.rules) if check.status != "passed")
+    header = ["rule", "value", "interval", "result"]
+    rules = Grid("Rules", header, rows, (0, 3), _WIDER if is_wider else "", "summary" if metrics else "answer", blocked)
+    blocking = _blocking(gate)
+    answer = _answer(gate, blocking)
     return replace(
         page,
         status=f"GATE {gate.status.upper()}",
-        tone=_TONES[gate.status],
-        summary=why + page.summary,
+        tone=TONES[gate.status],
+        alerts=(*filter(None, [answer]), *page.alerts, *_skipped(gate)),
+        warnings=(*([answer] if blocking else []), *page.warnings),
+        next_step=_next_step(result, gate, blocking),
+        told=(*page.told, *(check.finding for check in blocking if check.finding)),
         title=page.title.replace(": ", f", gate {gate.status}: ", 1),
         grids=[rules, *page.grids] if rows else page.grids,
     )
@@ -35,4 +49,34 @@ def with_gate(page: Page, gate: Gate) -> Page:
 
 def admission_page(admission: Admission) -> Page:
     title = f"uncontested: {admission.candidate.name}"
-    return with_gate(Page("", "", admission.summary, "Nothing was compared.", [], title=title), admission.gate)
+    return with_gate(Page("", "", admission.summary, "Nothing was compared.", [], title=title), admission)
+
+
+def _blocking(gate: Gate) -> list[Check]:
+    """While the evidence itself is in doubt, its rules wait on that alone."""
+    blocking = [check for check in gate.rules if check.status == gate.status != "passed"]
+    return [check for check in blocking if check.metric is None] or blocking
+
+
+def _answer(gate: Gate, blocking: list[Check]) -> str:
+    if not blocking:
+        return f"It met all {len(gate.rules)} rules." if len(gate.rules) > 1 else ""
+    if blocking[0].metric is None:
+        return f"It cannot pass until {listing((check.rule for check in blocking), 3)}."
+    rules = listing((f"'{check.rule}'" for check in blocking), 3)
+    return f"It fails {rules}." if gate.status == "failed" else f"The evidence does not settle {rules}."
+
+
+def _skipped(gate: Gate) -> list[str]:
+    slices = dict.fromkeys(f"{each.slice} ({counted(each.rows, 'row')})" for each in gate.skipped)
+    return [f"Skipped under min_rows: {listing(slices, 20)}."] if slices else []
+
+
+def _next_step(result: Verdict | Admission, gate: Gate, blocking: list[Check]) -> str:
+    if gate.passed:
+        return ""
+    if gate.status == "failed":
+        return f"Keep {result.baseline.name}. {where_to_look(result)}".strip() if isinstance(result, Verdict) else ""
+    findings = result.findings if isinstance(result, Verdict) and blocking[0].metric else ()
+    needed = [each.message for each in findings if each.code == "inconclusive"]
+    return " ".join([*needed, *dict.fromkeys(check.remedy for check in blocking if check.remedy)])

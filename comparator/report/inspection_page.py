@@ -3,8 +3,7 @@
 from dataclasses import asdict
 
 from comparator.report.page import Grid, Page
-from comparator.report.reading import reading_line
-from comparator.report.verdict_page import read_as
+from comparator.report.reading import read_as, reading_line
 from comparator.results.inspection import Inspection
 from comparator.text import listing
 

@@ -6,7 +6,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from comparator.report.canvas import COLOURS, GREY, INK, canvas, heading, panel, plain, to_png
+from comparator.report.canvas import (
+    COLOURS,
+    GREY,
+    INK,
+    LETTER,
+    WIDTH,
+    canvas,
+    heading,
+    panel,
+    plain,
+    plain_names,
+    to_png,
+)
 from comparator.report.page import Plot
 from comparator.results.ranking import Ranking
 from comparator.stats.spread import Estimate
@@ -19,17 +31,17 @@ def ranking_plot(ranking: Ranking) -> Plot:
     runs = ranking.runs[:MOST]
     height = len(runs) * (0.24 if len(runs) <= 20 else 0.145) + 0.1
     figure = canvas(height + 0.85)
-    names = [plain(run.name, 26) for run in runs]
-    left = 0.25 + 0.068 * max(map(len, names))
-    width = (6.2 - left - 0.25) / 2
-    own, paired = panel(figure, left, 0.5, width, height), panel(figure, left + width + 0.25, 0.5, width, height)
+    names = plain_names([run.name for run in runs], 22)
+    left = 0.15 + LETTER * max(map(len, names))
+    width = (WIDTH - left - 0.55) / 2
+    own, paired = panel(figure, left, 0.5, width, height), panel(figure, left + width + 0.35, 0.5, width, height)
     _intervals(own, [run.score for run in runs], [run.contender for run in runs], COLOURS["equivalent"])
     for row, (run, name) in enumerate(zip(runs, names, strict=True)):
         colour = INK if run.contender else GREY
         own.text(-0.03, row, name, transform=own.get_yaxis_transform(), ha="right", va="center", size=8, color=colour)
     if ranking.against:
         _intervals(paired, [run.change for run in runs], [run.outcome == "better" for run in runs], COLOURS["better"])
-        right = "Right: the change from the baseline, filled where it is better."
+        right = f"Right: the change from {ranking.against.name}, filled where it is better."
     else:
         _intervals(
             paired,
@@ -42,8 +54,8 @@ def ranking_plot(ranking: Ranking) -> Plot:
     if ranking.relative:
         paired.xaxis.set_major_formatter(PercentFormatter(1))
     for axes, title in (
-        (own, plain(ranking.metric, 20)),
-        (paired, "from the baseline" if ranking.against else "from the leader"),
+        (own, plain(ranking.metric, 16)),
+        (paired, f"from {plain(ranking.against.name, 14)}" if ranking.against else "from the leader"),
     ):
         axes.tick_params(labeltop=len(runs) > 20, top=len(runs) > 20)
         heading(axes, title, 0.5, 9, lift=21 if len(runs) > 20 else 4)
@@ -57,7 +69,7 @@ def _intervals(axes: Axes, estimates: Sequence[Estimate | None], marked: list[bo
     axes.hlines(rows, lows, highs, colors=colours, lw=2)
     axes.scatter(values, rows, 22, [colour if mark else "white" for mark in marked], edgecolors=colours, zorder=3)
     axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
-    axes.locator_params(axis="x", nbins=3)
+    axes.locator_params(axis="x", nbins=2)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x", color="#eef1f4")
     axes.set_axisbelow(True)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from comparator.evidence.guesses import Guess
 from comparator.evidence.side import Side
+from comparator.report.labels import model_names
 from comparator.results.study import TaskRead
+from comparator.results.verdict import Verdict
 
 _KINDS = {"ordinal": "ordered grades", "classes": "unordered classes", "regression": "a regression"}
 
@@ -15,6 +17,20 @@ def reading_line(task: TaskRead | None, guesses: Sequence[Guess], sides: Sequenc
     parts += [f"Only where {' and '.join(kept)}."] if kept else []
     parts += [f"Guessed {' '.join(map(_with_others, guesses))}."] if guesses else []
     return " ".join(parts)
+
+
+def sides_line(verdict: Verdict) -> str:
+    layouts = verdict.baseline.layout, verdict.candidate.layout
+    if layouts[0] == layouts[1]:
+        return f"Both sides: {layouts[0]}."
+    return " ".join(f"{name}: {layout}." for name, layout in zip(model_names(verdict), layouts, strict=True))
+
+
+def read_as(side: Side) -> str:
+    renamed = [
+        f"{metric} from {key}" for metric, key in side.keys.items() if metric != key and not metric.startswith("proba_")
+    ]
+    return "; ".join([side.layout, *renamed, *([f"loss is {side.loss}"] if side.loss else [])])
 
 
 def _with_others(guess: Guess) -> str:

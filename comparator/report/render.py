@@ -4,17 +4,22 @@ import json
 
 from comparator import names
 from comparator.report.gate_page import admission_page
+from comparator.report.history_page import history_page
 from comparator.report.junit import to_junit
 from comparator.report.page import Page, Plot
 from comparator.report.ranking_page import leaderboard_table, ranking_page
+from comparator.report.rows_page import worsened_table
 from comparator.report.verdict_page import verdict_page
 from comparator.results.document import Result
 from comparator.results.gate import Admission
+from comparator.results.history import History
 from comparator.results.ranking import Ranking
 from comparator.results.verdict import Verdict
 
 
-def page_of(result: Result) -> Page:
+def page_of(result: Result | History) -> Page:
+    if isinstance(result, History):
+        return history_page(result)
     if isinstance(result, Verdict):
         return verdict_page(result)
     if isinstance(result, Ranking):
@@ -32,19 +37,19 @@ def _plots_of(result: Result) -> list[Plot]:
     return [ranking_plot(result)] if isinstance(result, Ranking) else []
 
 
-def as_markdown(result: Result) -> str:
+def as_markdown(result: Result | History) -> str:
     from comparator.report.markdown import to_markdown
 
     return to_markdown(page_of(result))
 
 
-def as_text(result: Result) -> str:
+def as_text(result: Result | History, verbose: bool = False) -> str:
     from comparator.report.terminal import to_text
 
-    return to_text(page_of(result))
+    return to_text(page_of(result), verbose)
 
 
-def as_plain_text(result: Result) -> str:
+def as_plain_text(result: Result | History) -> str:
     import click
 
     return click.unstyle(as_text(result))
@@ -66,6 +71,8 @@ def as_files(result: Result) -> dict[str, bytes]:
     files[names.SUMMARY_FILE] = as_markdown(result).encode()
     if isinstance(result, Verdict | Admission) and result.gate:
         files[names.JUNIT_FILE] = to_junit(result.gate)
+    if isinstance(result, Verdict) and (worsened := worsened_table(result)):
+        files[names.WORSENED_FILE] = json.dumps(worsened).encode()
     if isinstance(result, Ranking):
         files[names.LEADERBOARD_FILE] = json.dumps(leaderboard_table(result)).encode()
     return files | {result.json_file: result.to_json().encode()}

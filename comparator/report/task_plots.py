@@ -8,37 +8,52 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from comparator.report.canvas import COLOURS, GREY, INK, PALE, WIDTH, canvas, heading, panel, plain, to_png
+from comparator.report.canvas import (
+    COLOURS,
+    GREY,
+    INK,
+    LETTER,
+    PALE,
+    WIDTH,
+    canvas,
+    heading,
+    panel,
+    plain_models,
+    plain_names,
+    to_png,
+)
+from comparator.report.labels import model_names
 from comparator.report.matrices import compared_matrices, count_style, kappa_change
 from comparator.report.page import Plot
 from comparator.results.breakdown import Confusion, Curves, Matrices, Residuals
 from comparator.results.verdict import Verdict
 
 _OLD, _NEW = "#b26a00", "#1f6fb2"
-_LETTER = 0.068  # inches, in a label
 
 
 def task_plots(verdict: Verdict) -> Iterator[Plot]:
-    names = plain(verdict.baseline.name, 30), plain(verdict.candidate.name, 30)
+    names, (old, new) = plain_models(verdict, 24), model_names(verdict, 30)
     counted = "weight" if verdict.design.weighted else "rows"
     if verdict.curves:
         positive = verdict.task.positive if verdict.task else "the positive class"
         caption = f"Each model's trade-off in finding {positive}, as its threshold moves. Dotted: chance."
         yield Plot("curves", caption, to_png(_curves(verdict.curves, names)))
     if verdict.residuals:
-        caption = "Residuals are truth minus prediction. Left: their mean and middle 80%, by prediction."
+        caption = (
+            "Residuals are truth minus prediction. Left: their mean and middle 80%. Right: the ends hold all beyond."
+        )
         yield Plot("residuals", caption, to_png(_residuals(verdict.residuals, names)))
     if verdict.confusions:
-        caption = f"The mistakes that changed most, in {counted}. Green: the candidate makes fewer."
+        caption = f"The mistakes that changed most, in {counted}. Green: {new} makes fewer."
         yield Plot("confusions", caption, to_png(_confusions(verdict.confusions, names, counted)))
     matrices = verdict.matrices
     if matrices and verdict.task and verdict.task.kind == "classes":
-        caption = "Candidate minus baseline, in percent of each true class. Green is a gain, and pink a loss."
+        caption = f"{new} minus {old}, in percent of each true class. Green is a gain, and pink a loss."
         yield Plot("matrices", caption, to_png(_confusion_change(matrices)))
     elif matrices:
         caption = f"{counted.capitalize()} by true and predicted class (O)"
         caption += "." if matrices.kappa_power is None else ", what chance would give (E), and each error's cost (W)."
-        yield Plot("matrices", caption, to_png(compared_matrices(matrices)))
+        yield Plot("matrices", caption, to_png(compared_matrices(matrices, plain_models(verdict, 18))))
         if matrices.kappa_change:
             figure = kappa_change(np.array(matrices.kappa_change), matrices.labels)
             yield Plot("kappa_change", "Where the kappa was won or lost. The parts sum to the change.", to_png(figure))
@@ -46,8 +61,7 @@ def task_plots(verdict: Verdict) -> Iterator[Plot]:
 
 def _legend(figure: Figure, names: Sequence[str], styles: Sequence[Line2D] = ()) -> None:
     lines = styles or [Line2D([], [], color=_OLD, ls="dashed"), Line2D([], [], color=_NEW)]
-    labels = [f"baseline: {names[0]}", f"candidate: {names[1]}"]
-    figure.legend(lines, labels, loc="upper center", ncols=2, frameon=False, fontsize=8.5, borderaxespad=0.1)
+    figure.legend(lines, names, loc="upper center", ncols=2, frameon=False, fontsize=8.5, borderaxespad=0.1)
 
 
 def _label(axes: Axes, title: str, across: str, up: str) -> None:
@@ -57,8 +71,8 @@ def _label(axes: Axes, title: str, across: str, up: str) -> None:
 
 
 def _curves(curves: Curves, names: Sequence[str]) -> Figure:
-    figure = canvas(3.35)
-    roc, precise = panel(figure, 0.6, 0.55, 2.5, 2.3), panel(figure, 3.75, 0.55, 2.5, 2.3)
+    figure = canvas(2.7)
+    roc, precise = panel(figure, 0.52, 0.52, 1.7, 1.7), panel(figure, 2.8, 0.52, 1.7, 1.7)
     roc.plot([0, 1], [0, 1], ":", color=GREY, lw=1)
     precise.axhline(curves.prevalence, ls=":", color=GREY, lw=1)
     for curve, colour, style in ((curves.baseline, _OLD, "dashed"), (curves.candidate, _NEW, "solid")):
@@ -74,8 +88,8 @@ def _curves(curves: Curves, names: Sequence[str]) -> Figure:
 
 
 def _residuals(residuals: Residuals, names: Sequence[str]) -> Figure:
-    figure = canvas(3.05)
-    by_prediction, spread = panel(figure, 0.8, 0.55, 2.9, 2.0), panel(figure, 4.05, 0.55, 2.15, 2.0)
+    figure = canvas(2.7)
+    by_prediction, spread = panel(figure, 0.7, 0.52, 2.1, 1.7), panel(figure, 3.05, 0.52, 1.4, 1.7)
     edges = np.linspace(-residuals.limit, residuals.limit, len(residuals.baseline.histogram) + 1)
     for band, colour, style in ((residuals.baseline, _OLD, "dashed"), (residuals.candidate, _NEW, "solid")):
         if len(band.predicted) > 1:
@@ -86,30 +100,24 @@ def _residuals(residuals: Residuals, names: Sequence[str]) -> Figure:
         spread.stairs(band.histogram, edges, color=colour, ls=style, lw=1.4)
     by_prediction.axhline(0, color=INK, lw=1)
     spread.axvline(0, color=INK, lw=1)
-    for axis in (by_prediction.xaxis, by_prediction.yaxis, spread.xaxis):
-        axis.set_major_formatter(lambda value, _: _short(value))
-    spread.locator_params(axis="x", nbins=4)
+    spread.locator_params(axis="x", nbins=3)
     spread.set_yticks([])
     spread.spines["left"].set_visible(False)
     _label(by_prediction, "Residuals by prediction", "prediction", "residual")
-    _label(spread, "All residuals", "residual (the ends hold the rest)", "")
+    _label(spread, "All residuals", "residual", "")
     _legend(figure, names)
     return figure
 
 
-def _short(value: float) -> str:
-    """A tick's own text, so that no multiplier is needed above the axis."""
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
-        if abs(value) >= size:
-            return f"{value / (1e3 if suffix == 'k' else size):.5g}{suffix}"
-    return f"{round(value, 12) + 0.0:.5g}"
-
-
 def _confusions(confusions: Sequence[Confusion], names: Sequence[str], counted: str) -> Figure:
-    texts = [f"{plain(each.true, 22)} called {plain(each.predicted, 22)}" for each in confusions]
-    left, height = 0.2 + _LETTER * max(map(len, texts)), 0.23 * len(confusions) + 0.1
+    classes = list(dict.fromkeys(name for each in confusions for name in (each.true, each.predicted)))
+    short = dict(zip(classes, plain_names(classes, 26), strict=True))
+    longest = max(map(len, short.values()))
+    between, letters, step = (" ", 2 * longest, 0.23) if longest <= 12 else ("\n", longest, 0.36)
+    texts = [f"{short[each.true]}{between}called {short[each.predicted]}" for each in confusions]
+    left, height = 0.2 + LETTER * (letters + 7), step * len(confusions) + 0.1
     figure = canvas(height + 0.85)
-    axes = panel(figure, left, 0.35, WIDTH - left - 0.65, height)
+    axes = panel(figure, left, 0.35, WIDTH - left - 0.55, height)
     style = count_style(max(max(each.baseline, each.candidate) for each in confusions))
     for row, each in enumerate(confusions):
         colour = COLOURS["better" if each.candidate < each.baseline else "worse"]
@@ -133,27 +141,28 @@ def _confusion_change(matrices: Matrices) -> Figure:
     sizes = before.sum(1, keepdims=True)
     change = 100 * (after - before) / np.where(sizes > 0, sizes, 1)
     gain = np.where(np.eye(count, dtype=bool), change, -change)
-    texts = [plain(label, 22) for label in matrices.labels]
-    longest = _LETTER * max(map(len, texts))
-    side = min(0.5 * count + 0.5, WIDTH - longest - 1.4)
+    texts = plain_names(matrices.labels, 18)
+    longest = LETTER * max(map(len, texts)) * min(1, 20 / count)
+    side = min(0.5 * count + 1, WIDTH - longest - 0.55)
     upright = longest < side / count
-    figure = canvas(side + 0.85 + (0 if upright else 0.72 * longest))
-    left = longest + 0.45 + (WIDTH - longest - 1.4 - side) / 2
+    figure = canvas(side + 1.3 + (0 if upright else 0.72 * longest))
+    left = longest + 0.4 + (WIDTH - longest - 0.55 - side) / 2
     axes = panel(figure, left, 0.3, side, side)
     top = float(np.abs(gain).max()) or 1.0
     image = axes.imshow(gain, cmap="PiYG", vmin=-top, vmax=top, interpolation="nearest")
-    size = min(8.5, 60 * side / count)
+    size = min(8.5, 66 * side / count)
     slant: dict[str, Any] = {} if upright else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(range(count), texts, size=size, **slant)
     axes.set_yticks(range(count), texts, size=size)
     axes.tick_params(length=0, pad=3)
     axes.spines[:].set_visible(False)
-    _label(axes, "Change in the confusion matrix", "predicted", "true")
-    if side / count >= 0.26:
+    _label(axes, "Change in the confusions", "predicted", "true")
+    if side / count >= 0.3:
         for (true, called), value in np.ndenumerate(change):
             text = f"{value:+.0f}" if abs(value) >= 9.95 else f"{value:+.1f}" if abs(value) >= 0.05 else ""
             colour = "white" if abs(value) > 0.6 * top else INK
             axes.text(called, true, text, ha="center", va="center", size=min(8.5, 24 * side / count), color=colour)
-    scale = figure.colorbar(image, cax=panel(figure, left + side + 0.12, 0.3, 0.1, min(side, 2.0)))
+    below = panel(figure, left + 0.3, figure.get_figheight() - 0.38, side - 0.6, 0.08)
+    scale = figure.colorbar(image, cax=below, orientation="horizontal")
     scale.set_ticks([-top, 0, top], labels=[f"{top:.2g} lost", "0", f"{top:.2g} won"])
     return figure

@@ -4,21 +4,29 @@ from unicodedata import combining, east_asian_width
 
 import click
 
+from comparator.evidence.findings import Finding
 from comparator.report.page import Grid, Page
 from comparator.text import printable
 
 _COLOURS = {"better": "green", "worse": "red", "equivalent": "blue", "inconclusive": "yellow"}
 
 
-def to_text(page: Page) -> str:
+def to_text(page: Page, verbose: bool = False) -> str:
     """Styled text. `click.echo` removes the styles where no terminal reads them."""
     status = click.style(page.status, fg=_COLOURS.get(page.tone), bold=True)
-    lines = [f"{status}  {printable(page.summary)}", printable(page.basis), printable(page.reading)]
-    blocks = ["\n".join(filter(None, lines))]
-    blocks += [_table(grid) for grid in page.grids if grid.brief]
-    if page.findings:
-        blocks.append("\n".join(f"- {printable(f'{each.message} {each.remedy}')}" for each in page.findings))
-    return "\n\n".join(blocks)
+    notes = [_note(each, verbose) for each in page.untold if verbose or not each.kind.quiet]
+    blocks = [
+        [f"{status}  {printable(page.summary)}", *map(printable, page.alerts)],
+        [printable(page.basis), printable(page.reading), *notes],
+        *([_table(grid)] for grid in page.grids if verbose or grid.level == "answer"),
+        [f"{click.style('Next:', bold=True)} {printable(page.next_step)}" if page.next_step else ""],
+    ]
+    return "\n\n".join(filter(None, ("\n".join(filter(None, lines)) for lines in blocks)))
+
+
+def _note(found: Finding, verbose: bool) -> str:
+    is_urgent = found.kind.undermines != "never"
+    return printable(f"- {found.message} {found.remedy}" if verbose or is_urgent else f"- {found.message}")
 
 
 def _table(grid: Grid) -> str:

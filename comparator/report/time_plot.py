@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from comparator.report.canvas import COLOURS, GREY, INK, canvas, heading, panel, plain, to_png
+from comparator.report.canvas import COLOURS, GREY, INK, WIDTH, canvas, heading, panel, plain, plain_models, to_png
 from comparator.report.page import Plot
 from comparator.results.breakdown import OverTime
 from comparator.results.verdict import Verdict
@@ -22,8 +22,8 @@ def time_plots(verdict: Verdict) -> list[Plot]:
 
 
 def _running(verdict: Verdict, over: OverTime) -> Figure:
-    figure, metric = canvas(2.7), verdict.primary
-    axes = panel(figure, 0.85, 0.3, 5.2, 1.95)
+    figure, metric = canvas(2.5), verdict.primary
+    axes = panel(figure, 0.65, 0.3, WIDTH - 1.05, 1.75)
     changes, rows, places = np.array(over.changes), np.array(over.rows), np.arange(len(over.changes))
     gains = changes if metric.higher_is_better else -changes
     axes.bar(places, changes, 0.85, color=np.where(gains > 0, COLOURS["better"], COLOURS["worse"]).tolist(), alpha=0.4)
@@ -33,7 +33,6 @@ def _running(verdict: Verdict, over: OverTime) -> Figure:
     axes.axhline(metric.difference.value or 0.0, color=INK, lw=1, ls="dashed")
     ticks = np.unique(np.linspace(0, len(changes) - 1, 4).round().astype(int))
     axes.set_xticks(ticks, [plain(over.starts[tick]).replace(" ", "\n") for tick in ticks])
-    axes.yaxis.set_major_formatter("{x:+.3g}")
     side = "above" if metric.higher_is_better else "below"
-    heading(axes, f"Change in {plain(verdict.primary_metric, 20)} over time ({side} zero, the candidate is better)")
+    heading(axes, f"Change in {plain(verdict.primary_metric, 12)} ({side} 0, {plain_models(verdict, 14)[1]} is better)")
     return figure

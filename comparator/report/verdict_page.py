@@ -1,199 +1,114 @@
 """A verdict as a page."""
 
-from comparator.evidence.side import Side
+from collections.abc import Iterator
+
 from comparator.report.data_sets import each_data_set, over_data_sets
+from comparator.report.evidence_grids import over_examples, over_folds, over_rows, over_seeds, over_time
 from comparator.report.gate_page import with_gate
-from comparator.report.page import UNKNOWN, Grid, Page, change_cells, decimals, figure, interval, p_value, percent
-from comparator.report.reading import reading_line
+from comparator.report.labels import model_names
+from comparator.report.next_step import next_step
+from comparator.report.page import Grid, Page, change_cells, figure, p_value, percent, places_of, with_arrow
+from comparator.report.reading import read_as, reading_line, sides_line
+from comparator.report.rows_page import rows_note, slices_grid, weak_slices_grid, worse_slices, worsened_grid
 from comparator.results.comparison import Comparison
 from comparator.results.verdict import Verdict
+from comparator.stats.exact import least_p
+from comparator.text import counted, listing
 
 
 def verdict_page(verdict: Verdict) -> Page:
-    sides = {"baseline": verdict.baseline, "candidate": verdict.candidate}
-    level = percent(verdict.confidence)
     margin = f", margin {verdict.margin:g}" if verdict.margin else ""
-    grids = [
-        _changes(verdict),
-        _details(verdict),
-        over_data_sets(verdict),
-        each_data_set(verdict),
-        _over_examples(verdict),
-        _over_seeds(verdict),
-        _over_time(verdict),
-        _over_rows(verdict),
-        *(_slices(verdict, name) for name in verdict.metrics),
-        _parameters("Parameters that differ", verdict, one_sided=False),
-        _parameters("Parameters that only one side has", verdict, one_sided=True),
-        Grid(
-            "How each side was read",
-            ["side", "name", "source", "read as"],
-            [[role, side.name, side.source or "a DataFrame", read_as(side)] for role, side in sides.items()],
-            words=(0, 1, 2, 3),
-            brief=False,
-        ),
-    ]
+    slices = worse_slices(verdict)
+    drifts = [each for each in verdict.findings if each.code == "drift"]
+    others = [name for name, metric in verdict.metrics.items() if metric.outcome == "worse" != verdict.outcome]
+    warnings = [f"Worse on {listing(others, 2)}."] if others else []
+    warnings += [f"Worse where {slices[0]}{' and elsewhere' if slices[1:] else ''}."] if slices else []
+    warnings += ["Small losses have added up past the margin."] if drifts else []
+    warnings += ["See the findings."] if any(each.kind.undermines != "never" for each in verdict.findings) else []
+    alerts = [f"{verdict.candidate.name} is worse where {'; and where '.join(slices[:3])}."] if slices else []
     page = Page(
         status=verdict.outcome.upper(),
         tone=verdict.outcome,
         summary=verdict.summary,
-        basis=f"Judged on {verdict.design}, by the {verdict.rule} rule at {level}{margin}.",
-        reading=reading_line(verdict.task, verdict.guesses, verdict.sides()),
-        grids=[grid for grid in grids if grid.rows],
+        size=_size(verdict),
+        alerts=(*alerts, *(f"{each.message} {each.remedy}" for each in drifts)),
+        warnings=tuple(warnings),
+        next_step=next_step(verdict),
+        told=("inconclusive", "drift"),
+        basis=f"Judged on {verdict.design}, by the {verdict.rule} rule at {percent(verdict.confidence)}{margin}.",
+        reading=f"{sides_line(verdict)} {reading_line(verdict.task, verdict.guesses, verdict.sides())}".strip(),
+        grids=[grid for grid in _grids(verdict) if grid.rows],
         findings=verdict.findings,
         command=verdict.command,
         title=f"{verdict.outcome}: {verdict.candidate.name} vs {verdict.baseline.name}",
-        links={
-            f"{role} {side.name}": f"#/experiments/{side.experiment_id}/runs/{side.run_id}"
-            for role, side in sides.items()
-            if side.run_id
-        },
     )
-    return with_gate(page, verdict.gate) if verdict.gate else page
+    return with_gate(page, verdict) if verdict.gate else page
 
 
-def read_as(side: Side) -> str:
-    renamed = [
-        f"{metric} from {key}" for metric, key in side.keys.items() if metric != key and not metric.startswith("proba_")
-    ]
-    return "; ".join([side.layout, *renamed, *([f"loss is {side.loss}"] if side.loss else [])])
+def _grids(verdict: Verdict) -> Iterator[Grid]:
+    yield _changes(verdict)
+    yield weak_slices_grid(verdict)
+    yield slices_grid(verdict, verdict.primary_metric)
+    for grid in (over_folds, over_data_sets, each_data_set, over_examples, over_seeds, over_time, over_rows):
+        yield grid(verdict)
+    yield from (slices_grid(verdict, name) for name in verdict.metrics if name != verdict.primary_metric)
+    yield worsened_grid(verdict)
+    yield _parameters("Parameters that differ", verdict, one_sided=False)
+    yield _parameters("Parameters that only one side has", verdict, one_sided=True)
+    sides = {"baseline": verdict.baseline, "candidate": verdict.candidate}
+    rows = [[role, side.name, side.source or "a DataFrame", read_as(side)] for role, side in sides.items()]
+    yield Grid("How each side was read", ["side", "name", "source", "read as"], rows, (0, 1, 2, 3), level="detail")
 
 
-def with_arrow(name: str, higher_is_better: bool) -> str:
-    return f"{name} {'↑' if higher_is_better else '↓'}"
+def _size(verdict: Verdict) -> str:
+    metric, places = verdict.primary, places_of(verdict.primary)
+    if metric.difference.value is None:
+        return ""
+    old, new = (figure(own.value, places) for own in (metric.baseline, metric.candidate))
+    change, ends = change_cells(metric.difference, places, metric.is_relative)
+    within = "" if metric.difference.low is None else f", {percent(verdict.confidence)} interval {ends}"
+    return f"{verdict.primary_metric} changed by {change}, from {old} to {new}{within}."
 
 
 def _parameters(title: str, verdict: Verdict, one_sided: bool) -> Grid:
     pairs = verdict.parameters.items()
     rows = [[key, *(value or "" for value in pair)] for key, pair in pairs if (None in pair) == one_sided]
-    return Grid(title, ["parameter", "baseline", "candidate"], rows, words=(0, 1, 2), brief=False)
+    return Grid(title, ["parameter", *model_names(verdict)], rows, words=(0, 1, 2), level="detail")
 
 
-def _places(metric: Comparison) -> int:
-    if metric.is_relative:
-        return decimals(metric.baseline.value, metric.candidate.value)
-    return decimals(metric.difference.value, metric.difference.low, metric.difference.high)
+def _p_values(metric: Comparison) -> dict[str, float | None]:
+    """Those over folds or data sets where there are any, and otherwise the evidence's own."""
+    p = metric.p_values
+    if p.wilcoxon is not None:
+        return {"Wilcoxon p": p.wilcoxon, "permutation p": p.permutation}
+    if p.diebold_mariano is not None:
+        return {"Diebold-Mariano p": p.diebold_mariano}
+    permutation = p.row_permutation if p.permutation is None else p.permutation
+    return {} if permutation is None else {"permutation p": permutation}
 
 
 def _changes(verdict: Verdict) -> Grid:
+    reused = any(finding.code == "p-values-too-small" for finding in verdict.findings)
+    tests = list(dict.fromkeys(test for metric in verdict.metrics.values() for test in _p_values(metric)))
     rows = [
         [
             with_arrow(name, metric.higher_is_better),
-            figure(metric.baseline.value, _places(metric)),
-            figure(metric.candidate.value, _places(metric)),
-            *change_cells(metric.difference, _places(metric), metric.is_relative),
-            f"{metric.wins}/{len(metric.over_folds.baseline_scores)}" if metric.over_folds else UNKNOWN,
+            figure(metric.baseline.value, places_of(metric)),
+            figure(metric.candidate.value, places_of(metric)),
+            *change_cells(metric.difference, places_of(metric), metric.is_relative),
+            *(p_value(_p_values(metric).get(test), "*" if reused else "") for test in tests),
             metric.outcome,
         ]
         for name, metric in verdict.metrics.items()
     ]
-    header = ["", "baseline", "candidate", "change", f"{percent(verdict.confidence)} interval", "wins", "outcome"]
-    is_relative = any(metric.is_relative for metric in verdict.metrics.values())
-    note = "Where the change is in percent, each model's score is a geometric mean." if is_relative else ""
-    if any(metric.over_folds for metric in verdict.metrics.values()):
-        return Grid("The change", header, rows, words=(0, 6))
-    without_wins = [
-        [cell for title, cell in zip(header, row, strict=True) if title != "wins"] for row in (header, *rows)
-    ]
-    return Grid("The change", without_wins[0], without_wins[1:], words=(0, 5), note=note)
-
-
-def _over_examples(verdict: Verdict) -> Grid:
-    rows = [
-        [
-            name,
-            *(
-                f"{count:,}"
-                for count in (own.better, own.same, own.worse, own.baseline_unscored, own.candidate_unscored)
-            ),
-        ]
-        for name, metric in verdict.metrics.items()
-        if (own := metric.over_examples)
-    ]
-    header = ["", "better", "same", "worse", "baseline unscored", "candidate unscored"]
-    return Grid(f"How many {verdict.design.unit}s changed", header, rows)
-
-
-def _own_intervals(metric: Comparison) -> list[str]:
-    return [interval(own, _places(metric) - 1) for own in (metric.baseline, metric.candidate)]
-
-
-def _over_seeds(verdict: Verdict) -> Grid:
-    rows = [
-        [
-            name,
-            *_own_intervals(metric),
-            p_value(metric.p_values.welch_t),
-            p_value(metric.p_values.permutation),
-        ]
-        for name, metric in verdict.metrics.items()
-        if metric.evidence == "seeds"
-    ]
-    header = ["", "baseline", "candidate", "Welch's t", "permutation"]
-    return Grid("Over seeds: each model's interval, and two-sided p-values", header, rows)
-
-
-def _over_time(verdict: Verdict) -> Grid:
-    rows = [
-        [name, *_own_intervals(metric), p_value(metric.p_values.diebold_mariano)]
-        for name, metric in verdict.metrics.items()
-        if metric.p_values.diebold_mariano is not None or (verdict.design.time and metric.evidence == "rows")
-    ]
-    header = ["", "baseline", "candidate", "Diebold-Mariano"]
-    note = "That p-value is too small where errors persist for long. The interval of the change decides."
-    return Grid("Over time: each model's interval, and the two-sided p-value", header, rows, note=note)
-
-
-def _over_rows(verdict: Verdict) -> Grid:
-    rows = [
-        [
-            name,
-            *_own_intervals(metric),
-            p_value(metric.p_values.row_permutation),
-            metric.chance.method if metric.chance else "",
-        ]
-        for name, metric in verdict.metrics.items()
-        if metric.evidence == "rows" and not verdict.design.time
-    ]
-    unit = verdict.design.unit
-    header = ["", "baseline", "candidate", "row permutation" if unit == "row" else "permutation", "method"]
-    return Grid(f"Over {unit}s: each model's interval, and the two-sided p-value", header, rows, words=(0, 4))
-
-
-def _slices(verdict: Verdict, name: str) -> Grid:
-    places = _places(verdict.metrics[name])
-    rows = [
-        [
-            f"{part.column} = {part.value}",
-            f"{part.rows:,}",
-            figure(part.baseline, places),
-            figure(part.difference.value, places, "+"),
-            interval(part.difference, places, "+"),
-            part.outcome,
-        ]
-        for part in verdict.slices
-        if part.metric == name
-    ]
-    header = ["", f"{verdict.design.unit}s", "baseline", "change", "interval", "outcome"]
-    note = f"The {len(rows)} intervals hold together at {percent(verdict.confidence)}."
-    return Grid(f"Slices of {name}", header, rows, (0, 5), note, brief=name == verdict.primary_metric)
-
-
-def _details(verdict: Verdict) -> Grid:
-    mark = "*" if any(finding.code == "p-values-too-small" for finding in verdict.findings) else ""
-    rows = [
-        [
-            name,
-            interval(metric.over_folds.baseline, _places(metric) - 1),
-            interval(metric.over_folds.candidate, _places(metric) - 1),
-            "yes" if metric.intervals_overlap else "no",
-            p_value(metric.p_values.wilcoxon, mark),
-            p_value(metric.p_values.permutation, mark),
-            p_value(metric.p_values.corrected_t),
-        ]
-        for name, metric in verdict.metrics.items()
-        if metric.over_folds
-    ]
-    header = ["", "baseline", "candidate", "overlap", "Wilcoxon", "permutation", "corrected t"]
-    note = "* Too small, because the splits reuse rows." if mark else ""
-    return Grid("Over folds: each model's interval, and two-sided p-values", header, rows, note=note)
+    header = ["", *model_names(verdict), "change", f"{percent(verdict.confidence)} interval", *tests, "outcome"]
+    notes = ["* Too small, because the splits reuse rows."] if reused else []
+    count = verdict.design.count
+    if "Wilcoxon p" in tests and least_p(count) > 1 - verdict.confidence:
+        scores = counted(count, "data set" if verdict.design.across else "fold")
+        decides = "; the interval decides" if verdict.rule == "calibrated" else ""
+        notes.append(f"With {scores}, neither p can go below {least_p(count):g}{decides}.")
+    if any(metric.is_relative for metric in verdict.metrics.values()):
+        notes.append("Where the change is in percent, each model's score is a geometric mean.")
+    note = " ".join([*notes, rows_note(verdict)]).strip()
+    return Grid("The change", header, rows, (0, len(header) - 1), note, "answer")

@@ -109,6 +109,10 @@ class Comparison:
     def is_relative(self) -> bool:
         return bool(self.over_data_sets and self.over_data_sets.relative)
 
+    def size_in_words(self, size: float) -> str:
+        """A margin, in this metric's units."""
+        return f"{100 * size:g}%" if self.is_relative else f"{size:g}"
+
     @property
     def gain(self) -> float:
         """The difference, turned so that up is good."""

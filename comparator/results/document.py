@@ -38,21 +38,21 @@ class Result(ABC):
         return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
 
     def to_markdown(self) -> str:
-        return str(_render().as_markdown(self))
+        return str(renderer().as_markdown(self))
 
     @cached_property
     def files(self) -> dict[str, bytes]:
         """Every artifact by its path."""
-        return dict(_render().as_files(self))
+        return dict(renderer().as_files(self))
 
     def __str__(self) -> str:
-        return str(_render().as_plain_text(self))
+        return str(renderer().as_plain_text(self))
 
     def _repr_html_(self) -> str:
-        return str(_render().as_html_fragment(self))
+        return str(renderer().as_html_fragment(self))
 
 
-def _render() -> ModuleType:
+def renderer() -> ModuleType:
     from comparator.report import render
 
     return render

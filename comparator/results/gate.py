@@ -23,6 +23,22 @@ class Check:
     threshold: float | None = None
     remedy: str | None = None
     judges: Literal["change", "level", "promotion"] | None = None  # a level is the candidate's own value
+    requires: Literal["better", "not_worse"] | None = None
+    slice: str | None = None  # the column and value, where the rule is of some rows only
+    finding: str | None = None  # the code of the one that stands in the way
+
+    @property
+    def margin(self) -> float:
+        return abs(self.threshold or 0.0)
+
+
+@dataclass(frozen=True)
+class SkippedSlice:
+    """One with fewer rows than its rule's `min_rows`."""
+
+    metric: str
+    slice: str
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -32,12 +48,20 @@ class Gate:
     rules: tuple[Check, ...]
     policy: Policy
     candidates_judged: int  # different ones against this baseline, this one included
+    skipped: tuple[SkippedSlice, ...] = ()
 
     @staticmethod
-    def of(checks: Sequence[Check], policy: Policy, candidates_judged: int) -> "Gate":
+    def of(
+        checks: Sequence[Check], policy: Policy, candidates_judged: int, skipped: Sequence[SkippedSlice] = ()
+    ) -> "Gate":
         found = {check.status for check in checks}
         status: Status = "failed" if "failed" in found else "undecided" if "undecided" in found else "passed"
-        return Gate(status == "passed", status, tuple(checks), policy, candidates_judged)
+        return Gate(status == "passed", status, tuple(checks), policy, candidates_judged, tuple(skipped))
+
+    def allowed_loss(self, metric: str) -> Check | None:
+        """The strictest rule by which the metric may be a little worse over all the rows."""
+        rules = [each for each in self.rules if (each.metric, each.requires, each.slice) == (metric, "not_worse", None)]
+        return min(rules, key=lambda check: check.margin, default=None)
 
     def __post_init__(self) -> None:
         if not self.passed == (self.status == "passed") == all(rule.status == "passed" for rule in self.rules):

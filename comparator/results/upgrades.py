@@ -22,15 +22,21 @@ def _from_version_1(stored: Stored) -> Stored:
     if kind == "verdict":
         added |= {"confusions": [], "curves": None, "residuals": None}
     if gate := stored.get("gate"):
-        added["gate"] = gate | {"rules": [check | {"judges": _judged_in_version_1(check)} for check in gate["rules"]]}
+        added["gate"] = gate | {"rules": [check | _kind_in_version_1(check) for check in gate["rules"]]}
     return stored | added
 
 
-def _judged_in_version_1(check: Stored) -> str | None:
-    """Only its wording told a floor or ceiling from a rule on the change."""
+def _kind_in_version_1(check: Stored) -> Stored:
+    """Only its wording told what kind of rule it was."""
     if check["estimate"] is None:
-        return None
-    return "level" if re.match(r" at (least|most) ", check["rule"].removeprefix(check["metric"])) else "change"
+        return {}
+    wording = check["rule"].removeprefix(check["metric"])
+    if re.match(r" at (least|most) ", wording):
+        return {"judges": "level"}
+    requires = next(
+        (name for name in ("better", "not_worse") if wording.startswith(f" {name.replace('_', ' ')}")), None
+    )
+    return {"judges": "change", "requires": requires, "slice": wording.partition(" where ")[2] or None}
 
 
 _STEPS: dict[int, Callable[[Stored], Stored]] = {1: _from_version_1}

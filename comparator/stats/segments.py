@@ -84,7 +84,7 @@ def _coarse(sizes: Array) -> Iterator[Span]:
             yield from ((0, edge - 1), (edge, len(sizes) - 1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Segment:
     conditions: tuple[tuple[Binned, Span], ...]
 
@@ -94,7 +94,7 @@ class Segment:
 
 @dataclass(frozen=True)
 class _Family:
-    """The segments of one column, or of one pair. `totals` holds their rows, gains and squared gains."""
+    """The segments of one column, or of one pair."""
 
     columns: tuple[Binned, ...]
     spans: tuple[list[Span], ...]
@@ -106,6 +106,7 @@ class _Family:
         return _Family(columns, spans, tuple(c.members(own) for c, own in zip(columns, spans, strict=True)))
 
     def totals(self, rows: Array | slice, gains: Array, squares: Array) -> Array:
+        """Each segment's rows, gains and squared gains."""
         shape = tuple(column.count for column in self.columns)
         cells = self.columns[0].bins[rows].astype(np.intp)
         if len(shape) == 2:

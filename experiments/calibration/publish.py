@@ -183,7 +183,7 @@ def _others(results: Results) -> str:
 
 
 def _plot(claims: list[Claim]) -> bytes:
-    figure = canvas(4.0)
+    figure = canvas(4.0, 6.4)
     left, right = panel(figure, 2.25, 0.35, 2.2, 3.1), panel(figure, 4.7, 0.35, 1.55, 3.1)
     for row, claim in enumerate(claims):
         for offset, colour, wrong, found in (

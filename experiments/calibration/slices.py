@@ -23,10 +23,12 @@ class SliceWorld:
     layout: str = "holdout"  # or groups, folds, seeds or time
     planted: str | None = None  # a twelfth of the rows, by one column or by two
     rows: int = 3000
+    elsewhere: float = 1.0  # the size of the candidate's errors outside that segment
     trials: int = 400
 
     def __str__(self) -> str:
         planted = f", planted in {self.planted}" if self.planted else ""
+        planted += ", better elsewhere" if self.elsewhere < 1 else ""
         return f"{self.errors} errors, {self.layout}, {self.rows:,} rows{planted}"
 
 
@@ -43,7 +45,7 @@ PLANTED = [
     for metric in ("rmse", "mae")
     for layout in ("holdout", "folds")
     for planted in ("one column", "two columns")
-]
+] + [SliceWorld("normal", metric, planted="two columns", elsewhere=0.7) for metric in ("rmse", "mae")]
 
 
 def trial(world: SliceWorld, number: int) -> dict[tuple[str, str], float]:
@@ -56,7 +58,7 @@ def trial(world: SliceWorld, number: int) -> dict[tuple[str, str], float]:
     segment = segments[world.planted].to_numpy() if world.planted else np.zeros(world.rows, dtype=bool)
     signal = table.x0.to_numpy() + 0.5 * table.x1.to_numpy()
     truth = signal + rng.normal(size=world.rows)
-    sides = [_side(world, table, truth, scale, rng) for scale in (1.0, np.where(segment, 1.9, 1.0))]
+    sides = [_side(world, table, truth, scale, rng) for scale in (1.0, np.where(segment, 1.9, world.elsewhere))]
     found = comparator.compare(*sides, metrics=world.metric, search_slices=True, resamples=99).weak_slices
     if not world.planted:
         return {(world.metric, "comparator"): float(bool(found))}
