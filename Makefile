@@ -27,7 +27,7 @@ test-conda: $(VENV)/.test
 
 test-oldest: $(VENV)/.dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
-	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct --editable '.[test]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-oldest --resolution lowest-direct --editable '.[test]'
 	.venv-oldest/bin/pytest -q -n 2
 
 schemas: $(VENV)/.test

@@ -18,9 +18,10 @@ def free_port() -> int:
 
 
 @contextmanager
-def mlflow_server(folder: Path, backend: str, *options: str, **environment: str) -> Iterator[str]:
+def mlflow_server(folder: Path, backend: str, *options: str, prefix: str = "", **environment: str) -> Iterator[str]:
     port = free_port()
-    uri = f"http://127.0.0.1:{port}"
+    uri = f"http://127.0.0.1:{port}{prefix}"
+    options += ("--static-prefix", prefix) if prefix else ()
     command = [sys.executable, "-m", "mlflow", "server", "--port", str(port), "--backend-store-uri", backend]
     command += ["--artifacts-destination", str(folder / "artifacts"), "--workers", "1", *options]
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -38,7 +38,7 @@ def panel(figure: Figure, left: float, top: float, width: float, height: float) 
     axes.spines[:].set_color(GREY)
     axes.tick_params(labelsize=8.5, color=GREY, labelcolor=INK)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(4))
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(lambda value, _: short_number(value))
     return axes
 

@@ -36,7 +36,7 @@ def to_description(page: Page, links: Sequence[tuple[str, str]], picture: str | 
     """MLflow folds a description after three lines, and until it is opened only the first can be clicked."""
     headline = " ".join([*page.warnings, page.size or page.summary])
     blocks = [
-        " · ".join(link(*each) for each in links) + f"\\\n**{page.status}**: {escape(headline)}",
+        " · ".join(link(*each) for each in links) + f"  \n**{page.status}**: {escape(headline)}",
         escape(" ".join([page.summary if page.size else "", *page.alerts]).strip()),
         _next_step(page),
         f"![The decision plot]({picture})" if picture else "",

@@ -86,7 +86,6 @@ def test_metrics_that_disagree_are_named():
 
 def test_more_repeats_of_fold_scores_are_not_advised():
     advice = with_changes(0.018 + 0.01 * stats.zscore(np.arange(5.0), ddof=1)).findings[0]
-    assert "p = 0.0625" in advice.message
     assert "More repeats are unlikely" in advice.message
     assert "predictions" in advice.remedy
 

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 import comparator
 from experiments.train import train
-from tests.support import FAR_BETTER, V12, predictions, table
+from tests.support import FAR_BETTER, V12, amounts, predictions, table
 
 TEXTS = [
     "<script>alert(1)</script><img src=x> &amp;",
@@ -69,6 +69,8 @@ def test_text_stays_text(lab, text):
     note, plain_note = (rendered(each.data.tags["mlflow.note.content"]) for each in (run, plain_run))
     assert shown in note.text
     assert note.tags == plain_note.tags
+    trail = rendered(lab.client.get_run(verdict.candidate.run_id).data.tags["mlflow.note.content"])
+    assert trail.tags == ["p", "a", "a"]
     assert shown in ElementTree.fromstring(verdict.files["gate.xml"]).findall(".//testcase")[1].get("name")
     assert comparator.load_verdict(run.info.run_id).candidate.name == text
 
@@ -85,6 +87,21 @@ def test_the_command_to_repeat_survives_a_shell(text):
         "a.csv",
         name,
     ]
+
+
+@pytest.mark.parametrize("text", TEXTS, ids=range(len(TEXTS)))
+def test_text_stays_text_in_a_search_and_in_the_worsened_rows(text):
+    def page(text):
+        old, new = (side.assign(id=text + side.id.astype(str)) for side in amounts((3, 3), folds=1))
+        marked = old.index % 3 == 0
+        new = new.assign(y_pred=new.y_pred + 20 * marked, **{f"x {text}": np.where(marked, text, "other")})
+        return comparator.compare(old, new, search_slices=True)
+
+    verdict, plain = page(text), page("plain")
+    assert verdict.weak_slices[0].conditions == {f"x {text}": text}
+    for parse, file in ((Parsed, "report.html"), (rendered, "summary.md")):
+        assert parse(verdict.files[file].decode()).tags == parse(plain.files[file].decode()).tags
+    assert "\x1b" not in str(verdict)
 
 
 def test_errors_carry_no_escape_codes(command):
