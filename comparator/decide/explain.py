@@ -66,7 +66,8 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
         said.append(f"The smallest gain that this evidence would reliably show is {gain}.")
     if ways := _ways(primary, design, study):
         rule = " under the calibrated rule" if options.rule == "classic" else ""
-        said.append(f"If the change holds, {' or '.join(ways)} would settle it{rule} about four times in five.")
+        end = "show it to be worse" if primary.gain < -options.margin else "settle it"
+        said.append(f"If the change holds, {' or '.join(ways)} would {end}{rule} about four times in five.")
     elif primary.evidence == "rows" and primary.difference.low is not None:
         what = "as long a series" if study.time else f"the {study.unit}s"
         said.append(f"A change of this size would take over {MOST_TIMES} times {what} to settle.")
