@@ -8,13 +8,11 @@ from comparator.evidence.design import Design
 from comparator.evidence.examples import Joined, join_examples
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.joining import join
-from comparator.evidence.predictions import Ids, Predictions
+from comparator.evidence.predictions import MOST_NAMED, Ids, Predictions
 from comparator.evidence.shared_time import in_given_order
 from comparator.evidence.side import Evidence
 from comparator.evidence.splits import check_training, same_fingerprints
 from comparator.evidence.structure import Structure
-
-MOST_NAMED = 2_000_000
 
 
 @dataclass(frozen=True)

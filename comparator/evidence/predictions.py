@@ -16,6 +16,7 @@ from comparator.metrics.rows import Class
 from comparator.text import counted, listing
 
 EXAMPLES = 5
+MOST_NAMED = 2_000_000  # with more rows, IDs of text are not kept, and rows go by their numbers
 ScoreKind = Literal["grade", "chance", "margin"]  # on the labels' scale; a probability; or only an order
 
 

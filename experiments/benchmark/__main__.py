@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 import click
 from mlflow import MlflowClient
 
-from experiments.benchmark import calls, commands, evaluations
+from experiments.benchmark import calls, commands, evaluations, kinds
 from experiments.benchmark.timing import Case, run
 from experiments.docs import DOCS, fill, markdown_table
 from experiments.server import mlflow_server
 
 PAGE = DOCS / "performance.md"
-PARTS = ("statistics", "files", "sqlite", "http", "traces")
+PARTS = ("statistics", "kinds", "files", "kinds-by-command", "sqlite", "http", "traces")
 
 
 def report(part: str, *cases: Iterable[Case]) -> None:
@@ -41,6 +41,14 @@ def main(parts: tuple[str, ...]) -> None:
     with TemporaryDirectory() as folder, chdir(folder):
         if "statistics" in parts:
             report("statistics", calls.cases())
+        if "kinds" in parts:
+            report("kinds", kinds.python_cases())
+        if "kinds-by-command" in parts:
+            os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder}/kinds.db"
+            os.environ["MLFLOW_EXPERIMENT_ID"] = MlflowClient().create_experiment(
+                "kinds", Path(folder, "kinds").as_uri()
+            )
+            report("kinds-by-command", kinds.command_cases())
         if "files" in parts:
             report("files", commands.file_cases())
         if "traces" in parts:

@@ -16,12 +16,13 @@ from sklearn.model_selection import cross_validate
 import comparator
 from comparator.store import Store
 from experiments.benchmark import data
-from experiments.benchmark.calls import scipy_bootstrap
+from experiments.benchmark.peers import kappa_bootstrap
 from experiments.benchmark.timing import Case, measure
 from experiments.docs import DOCS
 
 CLI = [Path(sys.executable).with_name("comparator")]
 PEER = [sys.executable, Path(__file__).with_name("peer_script.py")]
+SCORING = [sys.executable, Path(__file__).with_name("scoring_script.py")]
 
 
 def file_cases() -> Iterator[Case]:
@@ -34,13 +35,11 @@ def file_cases() -> Iterator[Case]:
         yield Case(
             f"`compare`, CSV, {folds} folds", command, "importing pandas and scipy.stats", importing, times_faster=1
         )
-    for rows, text in ((1_000_000, False), (10_000_000, False), (10_000_000, True)):
+    for rows, ids in ((1_000_000, "numbers"), (10_000_000, "numbers"), (10_000_000, "UUIDs")):
         for seed in (0, 1):
             table = data.grades(rows, seed)
-            table.assign(id="row-" + table["id"].astype("string[pyarrow]") if text else table["id"]).to_parquet(
-                f"{seed}.parquet"
-            )
-        name = f"`compare`, Parquet, {rows:,} rows a side{', text IDs' * text}"
+            table.assign(id=data.uuids(table["id"]) if ids == "UUIDs" else table["id"]).to_parquet(f"{seed}.parquet")
+        name = f"`compare`, Parquet, {rows:,} rows a side, {ids} as IDs"
         yield Case(name, [*CLI, "compare", "0.parquet", "1.parquet"], megabytes=2000, rounds=1)
 
 
@@ -68,16 +67,18 @@ def store_cases(uri: str) -> Iterator[Case]:
             [*PEER, "fetch", *pair],
             times_faster=1 / 1.15,
         )
-        yield Case(f"`compare`, {size}, logged", compare, "the script", [*PEER, "report", *pair], times_faster=1)
         yield Case(
-            f"`mlflow run -e compare`, {size}", _project("compare", baseline=pair[0], candidate=pair[1]), rounds=1
+            f"`compare`, {size}, logged", compare, "the script", [*PEER, "report", *pair], times_faster=2, rounds=5
+        )
+        yield Case(
+            f"`mlflow run -e compare`, {size}", project("compare", baseline=pair[0], candidate=pair[1]), rounds=1
         )
 
     script = min(measure([*PEER, "report", *pair])[0] for _ in range(2))
     for rows, target in ((17_000, 2), (1_000_000, 30)):
         tables = data.grades(rows, 0), data.grades(rows, 1)
         sides = [_log_predictions(store, experiment, table) for table in tables]
-        peer, scale = scipy_bootstrap(*tables)
+        peer, scale = kappa_bootstrap(*tables)
         yield Case(
             f"`compare`, {rows:,} predictions, logged",
             [*CLI, "compare", *sides],
@@ -91,7 +92,7 @@ def store_cases(uri: str) -> Iterator[Case]:
 
     yield Case("`inspect`", [*CLI, "inspect", pair[0]], rounds=1)
     yield Case("`show`", [*CLI, "show", comparator.log_verdict(comparator.compare(*pair))], rounds=1)
-    yield Case("`mlflow run -e train`, ridge", _project("train", model="ridge"), rounds=1)
+    yield Case("`mlflow run -e train`, ridge", project("train", model="ridge"), rounds=1)
     yield from _gate_cases(store, experiment, pair)
     yield from _model_cases(store, experiment)
 
@@ -114,8 +115,13 @@ def _model_cases(store: Store, experiment: str) -> Iterator[Case]:
             partial(comparator.track_cv, Ridge(), table[["y_score"]], table["y_true"]),
             rounds=1,
         )
-        command = [*CLI, "compare", f"models:/{model}/1", f"models:/{model}/2", "--data", "holdout.parquet"]
-        yield Case(f"`compare --data`, {count:,} rows, logged", [*command, "--target", "y_true"], rounds=1)
+        sides = f"models:/{model}/1", f"models:/{model}/2"
+        command = [*CLI, "compare", *sides, "--data", "holdout.parquet", "--target", "y_true"]
+        peer = "a script that scores each in a process", [*SCORING, "holdout.parquet", *sides]
+        yield Case(
+            f"`compare --data --no-log`, {count:,} rows", [*command, "--no-log"], *peer, times_faster=1, rounds=2
+        )
+        yield Case(f"`compare --data`, {count:,} rows, logged", command, rounds=1)
 
 
 class _SlowRidge(Ridge):  # type: ignore[misc]
@@ -151,9 +157,11 @@ def _gate_cases(store: Store, experiment: str, pair: list[str]) -> Iterator[Case
 
     yield Case("`gate(promote=True)`, then `rollback()`", there_and_back, rounds=2)
     yield Case("`gate --promote`", [*CLI, "gate", old, new, "--promote", "--design", "10x5"], rounds=1)
+    yield Case("`history()`, 7 moves", partial(comparator.history, old))
+    yield Case("`history`", [*CLI, "history", old], rounds=1)
     yield Case("`rollback`", [*CLI, "rollback", old], rounds=1)
     yield Case(
-        "`mlflow run -e gate`", _project("gate", baseline=old, candidate=new, promote="true", design="10x5"), rounds=1
+        "`mlflow run -e gate`", project("gate", baseline=old, candidate=new, promote="true", design="10x5"), rounds=1
     )
 
 
@@ -201,14 +209,14 @@ def sweep_cases(uri: str) -> Iterator[Case]:
             rounds=2,
         )
         yield Case(f"`rank`, {runs:,} runs, logged", [*CLI, "rank", "--experiment", name], rounds=1)
-    yield Case("`mlflow run -e rank`, 100 runs", _project("rank", experiment="sweep of 100"), rounds=1)
+    yield Case("`mlflow run -e rank`, 100 runs", project("rank", experiment="sweep of 100"), rounds=1)
 
 
 def _fetch(client: MlflowClient, runs: list[str], keys: tuple[str, ...]) -> list[Any]:
     return [client.get_metric_history(run, key) for run in runs for key in keys]
 
 
-def _project(entry_point: str, **parameters: str) -> list[object]:
+def project(entry_point: str, **parameters: str) -> list[object]:
     options = [part for name, value in parameters.items() for part in ("-P", f"{name}={value}")]
     return [sys.executable, "-m", "mlflow", "run", DOCS.parent, "-e", entry_point, "--env-manager", "local", *options]
 

@@ -34,7 +34,7 @@ def recorded_steps(run: Run, recorded: Recorded, runs: Runs) -> Layout:
     def load(chosen: list[str]) -> dict[str, Scores]:
         return {key: _as_folds(runs.history(run, key)) for key in chosen}
 
-    layout = Layout(f"{DESCRIPTION}, as comparator logs it", keys, load, recorded=recorded)
+    layout = Layout("fold scores", keys, load, recorded=recorded)
     layout.passed_over += [f"{key}: not logged by fold." for key in run.data.metrics if key not in keys]
     return layout
 

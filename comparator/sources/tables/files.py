@@ -4,15 +4,12 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-import pandas as pd
 from bs4 import UnicodeDammit
 
-from comparator import names
 from comparator.errors import InputError
 from comparator.metrics.directions import usual_direction
 from comparator.metrics.names import is_metric
@@ -30,7 +27,6 @@ _TEXT = (".csv", ".tsv", ".txt")
 SUFFIXES = (*_TEXT, ".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".xlsx")
 MAX_BYTES = {".xlsx": 50e6, ".json": 500e6, ".jsonl": 500e6, ".ndjson": 500e6}
 MAX_OTHER_BYTES = 2e9
-MAX_ROWS = 50_000_000
 
 
 def header_test(named: Iterable[str]) -> Callable[[str], bool]:
@@ -82,7 +78,11 @@ def read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: boo
             return grids.delimited(text if as_typed else _MINUS_SIGN.sub("-", text), name, known, as_typed)
         if suffix == ".xlsx":
             return grids.workbook(path, name, known, as_typed)
-        return _json(_text(path), name, suffix) if "json" in suffix else _parquet(path, name)
+        if "json" in suffix:
+            return _json(_text(path), name, suffix)
+        from comparator.sources.tables.parquet import parquet_table  # imports PyArrow's reader
+
+        return parquet_table(path, name, as_typed)
     except InputError:
         raise
     except (
@@ -106,19 +106,3 @@ def _text(path: Path) -> str:
 def _json(text: str, name: str, suffix: str) -> Table:
     data = json.loads(text) if suffix == ".json" else _json_lines(text)
     return harness_table(data, name) or json_table(data, name)
-
-
-def _without_copying(kind: Any) -> pd.ArrowDtype | None:
-    """pandas' own types, such as periods, are of no use in Arrow's form."""
-    return None if hasattr(kind, "extension_name") else pd.ArrowDtype(kind)
-
-
-def _parquet(path: Path, name: str) -> Table:
-    import pyarrow.parquet as pq
-
-    with pq.ParquetFile(path) as file:
-        if file.metadata.num_rows > MAX_ROWS:
-            raise InputError(f"{name} has {file.metadata.num_rows:,} rows; the limit is {MAX_ROWS:,}. Give a sample.")
-        recorded = (file.schema_arrow.metadata or {}).get(names.PARQUET_KEY.encode(), "{}")
-        table = Table.of(file.read().to_pandas(types_mapper=_without_copying), name)
-    return replace(table, metadata=json.loads(recorded))

@@ -78,7 +78,9 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
             table, list(roles.chances.values()) or [n for r, n in used.items() if r == "proba"]
         ),
         probability_classes=tuple(roles.chances),
-        ids=read_ids(cells["id"], subject("id")) if "id" in cells else None,
+        ids=replace(read_ids(cells["id"], subject("id")), forgotten=used["id"] in table.hashed)
+        if "id" in cells
+        else None,
         fold=fold,
         repeat=repeat,
         group=read_ids(cells["group"], subject("group")).keys if "group" in cells else None,

@@ -70,6 +70,7 @@ class Table:
     metadata: dict[str, Any] = field(default_factory=dict)  # what our own Parquet files record
     known: Known = field(default_factory=Known)
     features: Mapping[str, pd.Series[Any]] = field(default_factory=dict)  # what the model was given; they have no role
+    hashed: tuple[str, ...] = ()  # columns of IDs that were read as keys, to save room
 
     @staticmethod
     def of(frame: pd.DataFrame, name: str) -> Table:
