@@ -42,6 +42,12 @@ def _word(given: Any) -> str:
     return str(given.strip().lower())
 
 
+def _switch(given: Any) -> bool:
+    if given not in (True, False):  # the text "false" would be true
+        raise TypeError
+    return bool(given)
+
+
 def _number(given: Any) -> float:
     return float(given + 0.0)  # unlike float() alone, it refuses text
 
@@ -94,10 +100,10 @@ class Options:
     columns: Mapping[str, tuple[str, ...]] = _option({}, _columns, "column")
     where: Mapping[str, tuple[str, ...]] = _option({}, _where)  # a column, and the values of it to keep
     across: str | None = _option(None, lambda given: str(given.strip()) or None)
-    steps_are_folds: bool = _option(False, bool)
+    steps_are_folds: bool = _option(False, _switch)
     design: Design | None = _option(None, lambda given: Design.parse(str(given)))
     slices: tuple[str, ...] = _option((), lambda given: tuple(items(given)), "slice")
-    search_slices: bool = _option(False, bool)
+    search_slices: bool = _option(False, _switch)
     margin: float = _option(0.0, _number)
     confidence: float = _option(0.95, _number)
     rule: Rule = _option("calibrated", str)
@@ -115,7 +121,7 @@ class Options:
     policy: Policy = field(default_factory=Policy)
     functions: Mapping[str, OwnMetric] = field(default_factory=dict)  # those that rules name, by their text
     within_a_data_set: bool = False  # the source is one of those that --across names
-    deciding_only: bool = False  # a ranking needs one metric of each run
+    for_a_ranking: bool = False  # which needs only one metric of each run
     progress: Progress = lambda steps, _description: steps
 
     @staticmethod
@@ -138,6 +144,8 @@ class Options:
     def __post_init__(self) -> None:
         if len({metric.name for metric in self.metrics}) < len(self.metrics):
             raise InputError("A metric is named twice. Give each --metric once.")
+        if not all(map(isfinite, self.unscored.values())):
+            raise InputError("--unscored has a value that is not a number. Give a finite one, as correct=0.")
         if self.task not in (None, *get_args(TaskKind)):
             raise InputError(f"There is no task '{self.task}'. Use one of: {listing(get_args(TaskKind))}.")
         if not (isfinite(self.margin) and self.margin >= 0):

@@ -2,15 +2,19 @@
 
 import json
 
+from pydantic import TypeAdapter
+
 from comparator.policy import Policy
 from comparator.results.gate import Admission
 from comparator.results.ranking import Ranking
-from comparator.results.stored import json_schema
 from comparator.results.verdict import Verdict
 from tests.support import ROOT
 
 SCHEMAS = {
-    ROOT / f"docs/schemas/{kind.__name__.lower()}.json": json_schema(kind)
+    ROOT / f"docs/schemas/{kind.__name__.lower()}.json": {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **TypeAdapter(kind).json_schema(),
+    }
     for kind in (Verdict, Admission, Policy, Ranking)
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 from comparator.api.job import Job
 from comparator.decide.compare import verdict_of
 from comparator.decide.inspection import inspection
+from comparator.errors import InputError
 from comparator.results.inspection import Inspection
 from comparator.results.verdict import Verdict
 from comparator.sources.resolve import Source
@@ -17,6 +18,8 @@ def compare(baseline: Source, candidate: Source, **options: Any) -> Verdict:
 
     Each option is the flag of the same name, as docs/reference.md lists them. None is the default.
     """
+    if options.get("at_least") or options.get("at_most"):
+        raise InputError("A floor or ceiling is a rule, which compare does not check. Call comparator.gate.")
     job = Job.of(options)
     with job.store.session():
         verdict = verdict_of(job.judged({"baseline": baseline, "candidate": candidate}))

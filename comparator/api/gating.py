@@ -17,9 +17,9 @@ from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.side import Side
 from comparator.publish.history import drifts_with
+from comparator.publish.move_tags import with_promotion
 from comparator.publish.promotion import Alias
-from comparator.publish.result_run import Logged, log_result, mark_result, revise_result
-from comparator.publish.traces import with_promotion
+from comparator.publish.result_run import ResultRun, log_result, mark_result, revise_result
 from comparator.publish.trail import leave_trail
 from comparator.results.gate import Admission, Check, Gate
 from comparator.results.verdict import Verdict
@@ -60,7 +60,7 @@ def gate(
 @dataclass(frozen=True)
 class Outcome:
     result: Verdict | Admission
-    logged: Logged | None
+    logged: ResultRun | None
     failure: BaseException | None = None  # to be raised once the result is written wherever it goes
 
 

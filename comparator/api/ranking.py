@@ -12,8 +12,9 @@ from comparator.errors import InputError
 from comparator.evidence.side import Evidence
 from comparator.policy import Policy
 from comparator.results.ranking import Ranking
+from comparator.sources.competitors import in_experiment, in_sources, read_all
 from comparator.sources.resolve import Resolver, Source
-from comparator.sources.sides import check_columns, identity, in_experiment, in_sources, read_all
+from comparator.sources.sides import check_columns, identity
 from comparator.text import without_credentials
 
 
@@ -35,7 +36,7 @@ def rank(
         raise InputError("A ranking takes no data, slices, floors or ceilings. Use those on its contenders.")
     job = Job.of(options)
     no_rules = replace(job.options, policy=Policy(), at_least={}, at_most={}, slices=(), search_slices=False)
-    job = replace(job, options=replace(no_rules, metrics=no_rules.metrics[:1], deciding_only=True))
+    job = replace(job, options=replace(no_rules, metrics=no_rules.metrics[:1], for_a_ranking=True))
     with job.store.session() as store:
         resolver = job.resolver()
         found = in_experiment(experiment, filter or "", resolver) if experiment else in_sources(given, resolver)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from comparator.errors import InputError
-from comparator.publish.result_run import Logged, log_result, read_result
+from comparator.publish.result_run import ResultRun, log_result, read_result
 from comparator.publish.trail import leave_trail
 from comparator.results.document import Result
 from comparator.results.stored import KINDS, from_json
@@ -19,7 +19,7 @@ def log_verdict(verdict: Result, *, tracking_uri: str | None = None) -> str:
     return log_with_trail(verdict, tracking_uri).run_id
 
 
-def log_with_trail(result: Result, tracking_uri: str | None) -> Logged:
+def log_with_trail(result: Result, tracking_uri: str | None) -> ResultRun:
     with Store(tracking_uri).session() as store:
         leave_trail(result, logged := log_result(result, store), store)
     return logged

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from comparator.decide.judged import Judged
 from comparator.errors import InputError, LacksEvidence
-from comparator.evidence.comparable import to_choose
 from comparator.evidence.example_scores import usual_metrics
 from comparator.evidence.forms import Forms
 from comparator.evidence.guesses import Guess
+from comparator.evidence.missing_metric import to_choose
 from comparator.evidence.pairing import pair
 from comparator.evidence.side import Evidence
 from comparator.evidence.task import settle_kind, settle_task

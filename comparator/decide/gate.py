@@ -163,7 +163,9 @@ def _level_checks(rule: PolicyRule, judged: Judged) -> list[Check]:
     if (number := judged.pairs.numbers.get(rule.metric)) is not None:
         value = number if isfinite(number) else None
         estimates.append(Estimate(value, value, value, "one logged value"))
-    return [_level_check(rule, own) for own in estimates]
+    remedy = f"The candidate has no {rule.metric} to hold to that bound. Log it, for each fold or once."
+    unknown = Check(f"{rule.metric} is known", rule.metric, "undecided", remedy=remedy)
+    return [_level_check(rule, own) for own in estimates] or [unknown]
 
 
 def _level_check(rule: PolicyRule, own: Estimate) -> Check:

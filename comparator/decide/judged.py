@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from comparator.decide.slices import SliceMethod, slice_methods
-from comparator.decide.weak_slices import Search, search_slices
+from comparator.decide.weak_slices import SliceSearch, search_slices
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.lining_up import line_up
@@ -42,8 +42,8 @@ class Judged:
         return slice_methods(self.pairs, self.options)
 
     @cached_property
-    def search(self) -> Search:
-        return search_slices(self.pairs, self.options) if self.options.search_slices else Search()
+    def search(self) -> SliceSearch:
+        return search_slices(self.pairs, self.options) if self.options.search_slices else SliceSearch()
 
     def under(self, reading: Reading) -> "Judged | None":
         """The same evidence read another way. None where it cannot be read so, which rules that reading out."""
@@ -73,7 +73,8 @@ class Judged:
             for guess, reading, other in self.other_readings(guesses):
                 # The promise itself rests on the design, so there any other answer counts.
                 answer = other.deciding.outcome()
-                if answer != outcome if guess.subject == "design" else answer == _OPPOSITE.get(outcome):
+                matters = answer != outcome if guess.subject == "design" else answer == _OPPOSITE.get(outcome)
+                if matters:
                     raise LacksEvidence(
                         f"{guess.reason} The answer depends on which: {outcome} on {self.deciding.metric.name}, or "
                         f"{answer} on {other.deciding.metric.name}. State {guess.taken} or {reading}."

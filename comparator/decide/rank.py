@@ -7,7 +7,7 @@ from comparator.decide.explain import design_caveats
 from comparator.decide.field import common_ground, comparable, scored
 from comparator.decide.judged import Judged
 from comparator.errors import InputError, LacksEvidence
-from comparator.evidence.findings import Finding
+from comparator.evidence.findings import Finding, one_of_each_kind
 from comparator.evidence.pairing import pair
 from comparator.evidence.side import Evidence
 from comparator.options import Options
@@ -17,8 +17,6 @@ from comparator.secrecy import shown_parameter
 from comparator.stats.data_sets import DataSetMethod
 from comparator.stats.spread import Estimate, Outcome
 from comparator.text import counted, listing
-
-_LIKEWISE = " Other runs are alike in this."
 
 
 def ranking_of(
@@ -69,7 +67,7 @@ def _rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence
     leader = field[0].evidence
     with_leader = replace(options, confidence=1 - options.alpha / max(len(field) - 1, 1))
     with_baseline = replace(options, confidence=1 - options.alpha / len(field))
-    entries, findings = [], dict[str, Finding]()
+    entries, findings = [], list[Finding]()
     for number in options.progress(range(len(field)), "Ranking"):
         run, score = field[number].evidence, field[number].score
         try:
@@ -101,21 +99,18 @@ def _rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence
         runs=tuple(entries),
         skipped=tuple(skipped),
         parameters=_differing([by_name[entry.name] for entry in entries if entry.contender]),
-        findings=(*design_caveats(study), *findings.values()),
+        findings=(*design_caveats(study), *one_of_each_kind(findings, "Other runs are alike in this.")),
         relative=isinstance(example.deciding, DataSetMethod) and example.deciding.relative,
     )
 
 
 def _judge(
-    baseline: Evidence | None, run: Evidence, options: Options, findings: dict[str, Finding]
+    baseline: Evidence | None, run: Evidence, options: Options, findings: list[Finding]
 ) -> tuple[Estimate | None, Outcome | None]:
     if baseline is None or baseline is run:
         return None, None
     judged = Judged(pair([baseline, run], options), options)
-    for found in judged.pairs.findings:  # one of each kind stands for the rest
-        first = findings.setdefault(found.code, found)
-        if first.message != found.message and not first.message.endswith(_LIKEWISE):
-            findings[found.code] = replace(first, message=first.message + _LIKEWISE)
+    findings += judged.pairs.findings
     return judged.deciding.difference(), judged.checked_outcome()
 
 

@@ -21,12 +21,12 @@ _SECOND_COLUMN = 1.1  # how many times further a segment must stand out, to be w
 
 
 @dataclass(frozen=True)
-class Search:
+class SliceSearch:
     columns: tuple[str, ...] = ()
     found: tuple[WeakSlice, ...] = ()
 
 
-def search_slices(pairs: Pairs, options: Options) -> Search:
+def search_slices(pairs: Pairs, options: Options) -> SliceSearch:
     method = choose_method(pairs, pairs.metrics[0], replace(options, rule="calibrated"))
     if not isinstance(method, ByRows):
         raise InputError(
@@ -54,7 +54,7 @@ def search_slices(pairs: Pairs, options: Options) -> Search:
         free &= ~taken
     sign = 1 if method.metric.higher_is_better else -1
     found.sort(key=lambda each: sign * (each.difference.value or 0.0))
-    return Search(tuple(column.name for column in screen.columns), tuple(found))
+    return SliceSearch(tuple(column.name for column in screen.columns), tuple(found))
 
 
 def _worst(

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from math import inf, isfinite
 
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.design import Design
-from comparator.evidence.findings import Finding, finding
+from comparator.evidence.findings import Finding, finding, one_of_each_kind
 from comparator.evidence.lining_up import LinedUp
 from comparator.evidence.pairs import DataSetPairs, Pairs
 from comparator.evidence.side import DataSets, Evidence
@@ -20,7 +22,6 @@ Pair = Callable[[Sequence[Evidence], Options], Pairs]
 # These bear on a set's own interval alone. Its noise, of whatever kind, shows in how much the sets differ.
 _OF_OWN_INTERVALS = {"pairing-assumed", "paired-by-position", "numbering-differs", "same-test-rows", "seed-differs"}
 _OF_OWN_INTERVALS |= {"seeds-averaged", "same-splits", "predictions-one-side"}
-_LIKEWISE = " Other data sets are alike in this."
 
 
 def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
@@ -46,7 +47,7 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
         return _on_one_metric(
             pair_data_sets(lined_up, replace(options, metrics=(_commonest_metric(each),)), pair), each
         )
-    partial = _logged_on_some(each, metrics)
+    on_some = _logged_on_some(each, metrics)
     # Where only one side has a score, leaving the set out would reward a model for crashing on the hard ones.
     unknown = [name for name in failed if any(_can_be_read(side, name, options, pair) for side in sides)]
     first = next(iter(each.values()))
@@ -58,9 +59,9 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
         baseline=sides[0].side,
         candidate=sides[-1].side,
         task=None,
-        metrics=(*metrics, *partial),
+        metrics=(*metrics, *on_some),
         scores={},
-        numbers=sides[-1].numbers,
+        numbers={**_worst_numbers(each, options), **sides[-1].numbers},
         rows=None,
         weighted=first.weighted,
         design=design,
@@ -71,8 +72,8 @@ def pair_data_sets(lined_up: LinedUp, options: Options, pair: Pair) -> Pairs:
         findings=(
             *lined_up.findings,
             *_missing(sides, held, failed, unknown),
-            *_unguarded(each, partial),
-            *_one_of_each_kind(each),
+            *_unguarded(each, on_some),
+            *_of_the_sets(each),
         ),
         data_sets=DataSetPairs(sets[0].column, each, len(unknown)),
     )
@@ -104,6 +105,21 @@ def _can_be_read(side: Evidence, name: str, options: Options, pair: Pair) -> boo
     return True
 
 
+def _worst_numbers(each: Mapping[str, Pairs], options: Options) -> dict[str, float]:
+    """A bound on a number that each set's run logged once must hold on every set."""
+
+    def excess(name: str, value: float) -> float:
+        rules = [rule for rule, metric in options.rules if metric.name == name]
+        over = [value - rule.at_most for rule in rules if rule.at_most is not None]
+        under = [rule.at_least - value for rule in rules if rule.at_least is not None]
+        return max(*over, *under, -inf) if isfinite(value) else inf
+
+    everywhere = set.intersection(*(set(pairs.numbers) for pairs in each.values()))
+    return {
+        name: max((pairs.numbers[name] for pairs in each.values()), key=partial(excess, name)) for name in everywhere
+    }
+
+
 def _shared_metrics(each: Mapping[str, Pairs]) -> tuple[Metric, ...]:
     offered = [{metric.name for metric in pairs.metrics} for pairs in each.values()]
     return tuple(m for m in next(iter(each.values())).metrics if all(m.name in names for names in offered))
@@ -116,8 +132,8 @@ def _logged_on_some(each: Mapping[str, Pairs], shared: tuple[Metric, ...]) -> tu
     return tuple(metric for metric, count in counts.items() if count > 1)
 
 
-def _unguarded(each: Mapping[str, Pairs], partial: tuple[Metric, ...]) -> Iterator[Finding]:
-    for metric in partial:
+def _unguarded(each: Mapping[str, Pairs], metrics: tuple[Metric, ...]) -> Iterator[Finding]:
+    for metric in metrics:
         lacking = {name: pairs for name, pairs in each.items() if metric not in pairs.metrics}
         one_sided = [name for name, own in lacking.items() if any(s.logged_as(metric) for s in own.lined_up.sides)]
         if one_sided:
@@ -162,12 +178,11 @@ def _missing(
         yield finding("passed-over", f"No side can be judged on {listing(neither, 5)}. {failed[neither[0]]}")
 
 
-def _one_of_each_kind(each: Mapping[str, Pairs]) -> Iterator[Finding]:
-    by_code: dict[str, dict[str, Finding]] = {}
-    for name, pairs in each.items():
-        for found in pairs.findings:
-            by_code.setdefault(found.code, {}).setdefault(name, found)
-    for code, by_set in by_code.items():
-        name, first = next(iter(by_set.items()))
-        if code not in _OF_OWN_INTERVALS:
-            yield replace(first, message=f"On {name}: {first.message}{_LIKEWISE if len(by_set) > 1 else ''}")
+def _of_the_sets(each: Mapping[str, Pairs]) -> list[Finding]:
+    named = (
+        replace(found, message=f"On {name}: {found.message}")
+        for name, pairs in each.items()
+        for found in pairs.findings
+        if found.code not in _OF_OWN_INTERVALS
+    )
+    return one_of_each_kind(named, "There is more of this kind.")

@@ -12,6 +12,7 @@ from comparator.evidence.examples import Examples, Joined, Score
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.side import Evidence
+from comparator.evidence.signs import all_negative
 from comparator.evidence.units import check_units
 from comparator.metrics.metric import Measured, Metric, mean_of
 from comparator.metrics.names import built_in, says_negated, words
@@ -84,7 +85,7 @@ def _columns(
 ) -> list[tuple[Metric, list[str]]]:
     """Each metric that every side has, with its column in each."""
     usual = () if options.metrics else (metric for side in joined.sides for metric in usual_metrics(side))
-    found: dict[tuple[str | None, ...], Metric] = {}
+    found: dict[tuple[str | None, ...], list[Metric]] = {}  # rules may spell one column in several ways
     features = []
     for metric in (*options.metrics, *usual, *options.ruled):
         columns = tuple(column_of(metric, side, options) for side in joined.sides)
@@ -92,7 +93,9 @@ def _columns(
         if None not in columns and not is_named and _is_a_feature(joined, list(filter(None, columns))):
             features.append(metric.name)
         elif None not in columns:
-            found[columns] = metric if metric in options.ruled else found.get(columns, metric)
+            alike = found.get(columns, [])
+            in_rules = [each for each in (*alike, metric) if each in options.ruled]
+            found[columns] = list(dict.fromkeys(in_rules)) or alike or [metric]
         elif is_named and not (metric in options.bounded and metric.name in sides[-1].numbers):
             raise _missing(metric.name, sides[columns.index(None)], joined.sides[columns.index(None)])
         elif not is_named:
@@ -105,7 +108,7 @@ def _columns(
         )
     if not found:
         raise _missing(joined.sides[0].usual[0], sides[-1], joined.sides[-1])
-    return [(metric, list(filter(None, columns))) for columns, metric in found.items()]
+    return [(metric, list(filter(None, columns))) for columns, alike in found.items() for metric in alike]
 
 
 def _is_a_feature(joined: Joined, columns: list[str]) -> bool:
@@ -126,8 +129,8 @@ def _direction(metric: Metric, usual: bool | None, scores: Sequence[Score]) -> t
     """Whether higher is better, and whether that is known."""
     if metric.direction_stated:
         return metric.higher_is_better, True
-    all_negative = any(score.values.min() < 0 >= score.values.max() for score in scores)
-    return usual is not False, usual is True or (usual is False and not all_negative)
+    is_negated = any(all_negative(score.values) for score in scores)
+    return usual is not False, usual is True or (usual is False and not is_negated)
 
 
 def _direction_guess(doubtful: Metric, metrics: Sequence[Metric]) -> Guess:

@@ -1,6 +1,7 @@
 """What a reader must know beside the figures. Codes are stable, and listed in docs/reference.md."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 
@@ -75,6 +76,16 @@ class Finding:
     def kind(self) -> Code:
         """A stored verdict may have a code that is no longer given."""
         return CODES.get(self.code, Code("", quiet=True))
+
+
+def one_of_each_kind(findings: Iterable[Finding], likewise: str) -> list[Finding]:
+    """The first of each code stands for the rest. `likewise` is added where those say something else."""
+    by_code: dict[str, list[Finding]] = {}
+    for found in dict.fromkeys(findings):
+        by_code.setdefault(found.code, []).append(found)
+    return [
+        replace(first, message=f"{first.message} {likewise}") if rest else first for first, *rest in by_code.values()
+    ]
 
 
 def finding(code: str, message: str, remedy: str | None = None) -> Finding:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from comparator.arrays import Floats
 from comparator.errors import InputError
 from comparator.evidence.fold_scores import FoldScores
 from comparator.evidence.side import Logged
@@ -28,11 +29,16 @@ def with_sign(logged: Logged, metric: Metric, side: str) -> Signed:
     else:  # neg_log_likelihood:min means what it says
         announced = logged.says_negated and not says_negated(metric.name)
         may_be_negated = announced or logged.by_scikit_learn
-    negated = may_be_negated and values.min() < 0 >= values.max()
+    negated = may_be_negated and all_negative(values)
     if never_negative(metric) and values.min() < 0 < values.max():
         raise InputError(f"{side}'s {metric.name} is negative in only some folds, which it cannot be. Log it again.")
     scores = replace(logged.scores, values=values * metric.sign * (-1 if negated else 1) + 0.0)
     return Signed(scores, negated and not announced and metric.sign > 0, logged.by_scikit_learn)
+
+
+def all_negative(values: Floats) -> bool:
+    """Some may be zero."""
+    return bool(values.min() < 0 and values.max() <= 0)
 
 
 def never_negative(metric: Metric) -> bool:

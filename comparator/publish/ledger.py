@@ -14,7 +14,7 @@ from uuid import uuid4
 from comparator import names
 from comparator.errors import InputError, StoreError
 from comparator.store import Store
-from comparator.store.failures import code_of, is_the_stores
+from comparator.store.failures import if_it_exists, is_the_stores
 
 EXPERIMENT = "comparator-promotions"
 FULL = 1000  # parameters in one run. Databricks allows 1,600, and the first run needs room for more aliases.
@@ -133,13 +133,8 @@ class Ledger:
         return self._prefix_of(next(former, self._model))
 
     def _is_another_model(self, name: str) -> bool:
-        try:
-            other = self.store.registry.get_registered_model(name)
-        except Exception as error:
-            if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
-                raise
-            return False
-        return bool(other.name != self._model and other.creation_timestamp == self._born)
+        other = if_it_exists(self.store.registry.get_registered_model, name)
+        return bool(other and other.name != self._model and other.creation_timestamp == self._born)
 
     def _find(self) -> str | None:
         experiment = self.store.client.get_experiment_by_name(self._experiment)

@@ -20,7 +20,7 @@ from comparator.report.markdown import to_description
 from comparator.report.render import page_of
 from comparator.results.document import Result
 from comparator.results.stored import from_json
-from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.sources.mlflow.runs import Runs, awaits_our_result, name_of
 from comparator.store import Store
 from comparator.store.failures import is_the_stores, was_refused
 from comparator.text import printable, without_credentials
@@ -33,13 +33,13 @@ _UNFINISHED = "unfinished comparison"
 
 
 @dataclass(frozen=True)
-class Logged:
+class ResultRun:
     run_id: str
     experiment_id: str
     report: str  # its address in the UI
 
 
-def log_result(result: Result, store: Store, tags: Mapping[str, str] | None = None) -> Logged:
+def log_result(result: Result, store: Store, tags: Mapping[str, str] | None = None) -> ResultRun:
     """The name and tags that mark a result come last, so a run that breaks off never looks like one."""
     files = result.files
     run = _project_run(store) or store.create_run(
@@ -55,7 +55,7 @@ def log_result(result: Result, store: Store, tags: Mapping[str, str] | None = No
         _abandon(run_id, marks, store)
         raise
     report = store.host.link(report_route(run.info.experiment_id, run_id))
-    return Logged(run_id, run.info.experiment_id, report or f"runs:/{run_id}/{names.REPORT_FILE}")
+    return ResultRun(run_id, run.info.experiment_id, report or f"runs:/{run_id}/{names.REPORT_FILE}")
 
 
 def mark_result(result: Result, run_id: str, store: Store) -> Run:
@@ -118,8 +118,7 @@ def _project_run(store: Store) -> Run | None:
     """The run that `mlflow run` made for us. A training run whose script calls us is not ours to take."""
     run_id = os.environ.get("MLFLOW_RUN_ID")
     run = store.get_run(run_id) if run_id else None
-    ours = run and run.data.tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS and not run.data.metrics
-    return run if ours else None
+    return run if run and awaits_our_result(run) else None
 
 
 def _experiment(sides: Iterable[Side], store: Store) -> str:

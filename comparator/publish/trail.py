@@ -6,7 +6,7 @@ from contextlib import suppress
 from comparator import names
 from comparator.evidence.side import Side
 from comparator.publish.links import run_route, verdicts_route, version_key
-from comparator.publish.result_run import Logged
+from comparator.publish.result_run import ResultRun
 from comparator.report.labels import short_names
 from comparator.report.markdown import link
 from comparator.results.document import Result
@@ -18,7 +18,7 @@ _OUR_LINE = re.compile(r"\[All verdicts\]\([^\s)]*\) · \[Latest[^\]\n]*\]\([^\s
 _LONGEST = 5000  # a store may cut a longer description
 
 
-def leave_trail(result: Result, logged: Logged, store: Store) -> None:
+def leave_trail(result: Result, logged: ResultRun, store: Store) -> None:
     """A courtesy, so nothing that goes wrong here is reported."""
     if not isinstance(result, Verdict | Admission):
         return
@@ -29,14 +29,14 @@ def leave_trail(result: Result, logged: Logged, store: Store) -> None:
             _on_the_version(side, _latest(result), logged, store)
 
 
-def _on_the_run(side: Side, latest: str, logged: Logged, store: Store) -> None:
+def _on_the_run(side: Side, latest: str, logged: ResultRun, store: Store) -> None:
     if side.run_id:
         line = _line(side.run_id, latest, logged, store)
         if text := _above(line, store.client.get_run(side.run_id).data.tags.get(names.DESCRIPTION_TAG)):
             store.log(side.run_id, tags={names.DESCRIPTION_TAG: text})
 
 
-def _on_the_version(side: Side, latest: str, logged: Logged, store: Store) -> None:
+def _on_the_version(side: Side, latest: str, logged: ResultRun, store: Store) -> None:
     if key := version_key(side):
         version = store.registry.get_model_version(side.model_name, side.model_version)
         if text := _above(_line(key, latest, logged, store), version.description):
@@ -51,7 +51,7 @@ def _latest(result: Verdict | Admission) -> str:
     return f"Latest: {gate or result.outcome}, {candidate} vs {baseline}"
 
 
-def _line(key: str, latest: str, logged: Logged, store: Store) -> str:
+def _line(key: str, latest: str, logged: ResultRun, store: Store) -> str:
     routes = verdicts_route(logged.experiment_id, key), run_route(logged.experiment_id, logged.run_id)
     return " · ".join(map(link, ("All verdicts", latest), map(store.host.within_ui, routes)))
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from comparator.report.labels import model_names
-from comparator.report.page import UNKNOWN, Grid, change_cells, decimals, figure
+from comparator.report.page import UNKNOWN, Grid, change_cells, decimals, figure, percent
 from comparator.results.breakdown import DataSet
 from comparator.results.verdict import Verdict
 from comparator.stats.spread import Estimate
@@ -45,7 +45,7 @@ def each_data_set(verdict: Verdict) -> Grid:
         levels = [figure(each.baseline, places), figure(each.candidate, places)]
         rows.append([each.name, *levels, *own, each.outcome or UNKNOWN])
     header = [verdict.design.across or "", *model_names(verdict), "change", "interval", "outcome"]
-    note = "Each interval holds by itself, so about one in twenty misleads by chance."
+    note = f"Each interval holds by itself, so about {percent(1 - verdict.confidence)} of them mislead by chance."
     if any(each.outcome is None for each in verdict.data_sets):
         note += " A set has none if it has one score, or many scores and no --design."
     return Grid(f"{verdict.primary_metric} on each data set, worst first", header, rows, (0, 5), note, level="detail")

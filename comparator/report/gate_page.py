@@ -42,13 +42,12 @@ def with_gate(page: Page, result: Verdict | Admission) -> Page:
         warnings=(*([answer] if blocking else []), *page.warnings),
         next_step=_next_step(result, gate, blocking),
         told=(*page.told, *(check.finding for check in blocking if check.finding)),
-        title=page.title.replace(": ", f", gate {gate.status}: ", 1),
         grids=[rules, *page.grids] if rows else page.grids,
     )
 
 
 def admission_page(admission: Admission) -> Page:
-    title = f"uncontested: {admission.candidate.name}"
+    title = f"uncontested, gate {admission.gate.status}: {admission.candidate.name}"
     return with_gate(Page("", "", admission.summary, "Nothing was compared.", [], title=title), admission)
 
 

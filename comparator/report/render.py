@@ -64,11 +64,12 @@ def as_html_fragment(result: Result) -> str:
 def as_files(result: Result) -> dict[str, bytes]:
     """The JSON comes last, so that it is written last."""
     from comparator.report.html import to_html
+    from comparator.report.markdown import to_markdown
 
-    plots = _plots_of(result)
+    page, plots = page_of(result), _plots_of(result)
     files = {f"{names.PLOTS_FOLDER}/{plot.name}.png": plot.png for plot in plots}
-    files[names.REPORT_FILE] = to_html(page_of(result), plots).encode()
-    files[names.SUMMARY_FILE] = as_markdown(result).encode()
+    files[names.REPORT_FILE] = to_html(page, plots).encode()
+    files[names.SUMMARY_FILE] = to_markdown(page).encode()
     if isinstance(result, Verdict | Admission) and result.gate:
         files[names.JUNIT_FILE] = to_junit(result.gate)
     if isinstance(result, Verdict) and (worsened := worsened_table(result)):

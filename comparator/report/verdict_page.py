@@ -18,6 +18,7 @@ from comparator.text import counted, listing
 
 def verdict_page(verdict: Verdict) -> Page:
     margin = f", margin {verdict.margin:g}" if verdict.margin else ""
+    gate = f", gate {verdict.gate.status}" if verdict.gate else ""
     slices = worse_slices(verdict)
     drifts = [each for each in verdict.findings if each.code == "drift"]
     others = [name for name, metric in verdict.metrics.items() if metric.outcome == "worse" != verdict.outcome]
@@ -40,7 +41,7 @@ def verdict_page(verdict: Verdict) -> Page:
         grids=[grid for grid in _grids(verdict) if grid.rows],
         findings=verdict.findings,
         command=verdict.command,
-        title=f"{verdict.outcome}: {verdict.candidate.name} vs {verdict.baseline.name}",
+        title=f"{verdict.outcome}{gate}: {verdict.candidate.name} vs {verdict.baseline.name}",
     )
     return with_gate(page, verdict) if verdict.gate else page
 
@@ -104,7 +105,8 @@ def _changes(verdict: Verdict) -> Grid:
     header = ["", *model_names(verdict), "change", f"{percent(verdict.confidence)} interval", *tests, "outcome"]
     notes = ["* Too small, because the splits reuse rows."] if reused else []
     count = verdict.design.count
-    if "Wilcoxon p" in tests and least_p(count) > 1 - verdict.confidence:
+    over_scores = any(metric.p_values.wilcoxon is not None for metric in verdict.metrics.values())
+    if over_scores and least_p(count) > 1 - verdict.confidence:
         scores = counted(count, "data set" if verdict.design.across else "fold")
         decides = "; the interval decides" if verdict.rule == "calibrated" else ""
         notes.append(f"With {scores}, neither p can go below {least_p(count):g}{decides}.")

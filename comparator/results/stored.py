@@ -1,7 +1,6 @@
 """Read a result back from its JSON."""
 
 import json
-from typing import Any
 
 from comparator.errors import InputError
 from comparator.results.document import SCHEMA_VERSION, Result
@@ -33,9 +32,3 @@ def from_json(content: bytes, name: str) -> Result:
         raise InputError(
             f"{name} is damaged at '{'.'.join(map(str, first['loc']))}': {first['msg']}. {remedy}"
         ) from None
-
-
-def json_schema(document: type) -> dict[str, Any]:
-    from pydantic import TypeAdapter
-
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **TypeAdapter(document).json_schema()}

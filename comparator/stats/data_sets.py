@@ -71,6 +71,10 @@ class DataSetMethod(FoldMethod):
         return replace(logs, method="geometric mean", back=lambda x: sign * exp(min(sign * x, _MOST_LOG)))
 
     def level(self) -> Spread:
+        if self.relative and not self.metric.is_loss and not self.candidate.all():
+            return Spread.of_mean(
+                self.candidate
+            )  # a geometric mean would leave out the sets on which it scored nothing
         return self.summary("candidate") if self.relative or len(self.own) < 2 else super().level()
 
     @cached_property

@@ -72,9 +72,8 @@ class Spread:
         ends += [end for each in self.extremes for end in each.estimate(alpha).gain(True)]
         if not all(map(isfinite, ends)):
             return Estimate(self.back(self.value), None, None, self.method)
-        return Estimate(
-            self.back(self.value), min(ends), max(ends), self.method + ", and what is unscored" * bool(self.extremes)
-        )
+        method = f"{self.method}, and what is unscored" if self.extremes else self.method
+        return Estimate(self.back(self.value), min(ends), max(ends), method)
 
     def p_value(self) -> float:
         return max(2 * float(stdtr(self.freedom, -abs(self.value or 0.0) / self.error)), 1e-300)

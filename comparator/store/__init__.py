@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from comparator.store import waits
 from comparator.store.checks import check_store
-from comparator.store.failures import code_of, explained, is_the_stores
+from comparator.store.failures import explained, if_it_exists, is_the_stores
 from comparator.store.hosts import Host
 
 if TYPE_CHECKING:
@@ -82,12 +82,7 @@ class Store:
         return Path(waits.call(waits.DOWNLOADING, self.repository(location).target.download_artifacts, path, folder))
 
     def get_run(self, run_id: str) -> Run | None:
-        try:
-            return self.client.get_run(run_id)
-        except Exception as error:
-            if code_of(error) == "RESOURCE_DOES_NOT_EXIST":
-                return None
-            raise
+        return if_it_exists(self.client.get_run, run_id)
 
     def create_run(self, experiment_id: str, name: str, tags: Mapping[str, str]) -> Run:
         run = self.client.create_run(experiment_id, tags=tags, run_name=name)

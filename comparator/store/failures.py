@@ -1,12 +1,15 @@
 """MLflow's failures, in words that a user can act on."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 from urllib.parse import unquote
 
 from comparator.errors import StoreError
 from comparator.store.checks import other_version
 from comparator.text import without_credentials
 
+T = TypeVar("T")
 _LIBRARIES = ("mlflow", "requests", "urllib3", "sqlalchemy", "databricks", "botocore", "azure")
 _DENIED = re.compile(
     r"(?:error code|status code|status|HTTP) 40[13]\b|\b40[13] Client Error|UNAUTHENTICATED|PERMISSION_DENIED"
@@ -20,6 +23,15 @@ def is_the_stores(error: BaseException) -> bool:
 
 def code_of(error: BaseException) -> str | None:
     return getattr(error, "error_code", None)
+
+
+def if_it_exists(fetch: Callable[..., T], *arguments: object) -> T | None:
+    try:
+        return fetch(*arguments)
+    except Exception as error:
+        if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return None
 
 
 def was_refused(error: BaseException) -> bool:

@@ -67,12 +67,22 @@ def log_folds(
     store = Store()
     run = training_run(store, run_id)
     check_keys_are_new(run, arranged)
+    _check_same_splits(run, tags)
     earlier = run.data.tags.get(names.METRICS_TAG, "").split(",")
     tags[names.METRICS_TAG] = ",".join(filter(None, [*earlier, *arranged]))
     metrics = [(key, value, fold) for key, each in arranged.items() for fold, value in enumerate(each.values)]
     metrics += [(f"{key}_mean", each.values.mean(), 0) for key, each in arranged.items()]
     with store.session(patient=True):
         store.log(run.info.run_id, metrics=metrics, tags=tags | {names.FORMAT_TAG: str(names.FORMAT_VERSION)})
+
+
+def _check_same_splits(run: Run, tags: Mapping[str, str]) -> None:
+    """What is recorded speaks for all of a run's scores, so a second call must not change it."""
+    earlier = run.data.tags if names.METRICS_TAG in run.data.tags else {}
+    if changed := [key for key, value in tags.items() if earlier.get(key, value) != value]:
+        raise InputError(
+            f"This run already has fold scores whose {changed[0]} differs. Log these in a run of their own."
+        )
 
 
 def check_keys_are_new(run: Run, keys: Iterable[str]) -> None:

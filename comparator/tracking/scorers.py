@@ -3,22 +3,25 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from comparator.errors import InputError
-from comparator.evidence.comparable import cannot_give
 from comparator.evidence.forms import Forms
+from comparator.evidence.missing_metric import cannot_give
 from comparator.evidence.scored import as_defined
 from comparator.evidence.task import Task
 from comparator.metrics.catalogue import BY_TASK, KAPPA, LOSS, METRICS
 from comparator.metrics.metric import Metric
 from comparator.metrics.names import built_in, is_metric, metric_named, says_negated, split_direction
 from comparator.metrics.own import OwnMetric, parameters_of
+from comparator.secrecy import loggable_value
 from comparator.text import items, listing
 
 Scorer = Callable[[Any, Any, Any], Any]
+_KEYWORD = re.compile(r"(\w+)=((?:'[^']*'|\{[^}]*\}|[^,)])*)")
 _OF_CLASS_1 = re.compile(r"average=.?binary|likelihood_ratio")
 
 
@@ -64,7 +67,7 @@ class Scorers:
         if key == "fold" or key in (other.name for other in self.chosen):
             raise InputError(f"The name {key} is taken. Give each metric its own, as metrics={{'name': ...}}.")
         if scorer:
-            self.others[key], self.definitions[key] = scorer, str(getattr(scorer, "__name__", scorer))[:200]
+            self.others[key], self.definitions[key] = scorer, _definition(scorer)
         if not says_negated(key) and (metric.sign < 0 or "greater_is_better=False" in self.definitions.get(key, "")):
             self.negated.add(key)
             metric = metric.negated() if metric.sign < 0 else Metric(key, False)
@@ -123,6 +126,17 @@ class Scorers:
             if not forms.gives(metric) and metric.name in (asked.name for asked in self.named):
                 raise _cannot_score(metric, forms)
         return [metric for metric in computed if forms.gives(metric)]
+
+
+def _definition(scorer: Scorer) -> str:
+    """What tells two runs' scorers apart. It is logged, so it holds no secret."""
+    text = str(getattr(scorer, "__name__", scorer))
+    text = _KEYWORD.sub(lambda found: f"{found[1]}={loggable_value(found[1], found[2])}", text)
+    code = getattr(getattr(scorer, "_score_func", scorer), "__code__", None)
+    if code and code.co_name == "<lambda>":  # it has no name, so the names and numbers that it uses stand for it
+        used = code.co_names, [each for each in code.co_consts if isinstance(each, int | float | str)]
+        text = text.replace("<lambda>", f"<lambda {sha256(repr(used).encode()).hexdigest()[:8]}>")
+    return text[:200]
 
 
 def _loss_named(name: str) -> Metric:

@@ -33,9 +33,14 @@ class World:
         return 1000 if self.learner in ("linear", "shrunk", "tree") else 400
 
     def __str__(self) -> str:
-        extras = ["1% class"] * self.rare + [f"groups of {self.group_size}"] * (self.group_size > 1)
-        extras += ["weak signal"] * (self.noise > 2) + ["shared junk"] * bool(self.shared_junk)
-        extras += [f"gain {self.gain:g}"] * bool(self.gain)
+        traits = {
+            "1% class": self.rare,
+            f"groups of {self.group_size}": self.group_size > 1,
+            "weak signal": self.noise > 2,
+            "shared junk": self.shared_junk,
+            f"gain {self.gain:g}": self.gain,
+        }
+        extras = [text for text, holds in traits.items() if holds]
         return ", ".join([self.contrast, self.learner, f"{self.rows:,} rows", self.design.removeprefix("1x"), *extras])
 
 

@@ -12,7 +12,7 @@ from comparator.options import Options
 from comparator.sources.layout import keys_that_could_be, sought
 from comparator.sources.mlflow.family import parts_among
 from comparator.sources.mlflow.reader import is_search_run
-from comparator.sources.mlflow.runs import Runs, last_steps
+from comparator.sources.mlflow.runs import Runs, awaits_our_result, last_steps
 from comparator.store import pages
 from comparator.store.checks import check_runs_are_whole
 from comparator.text import listing
@@ -57,8 +57,4 @@ def _parts_of_runs(families: Mapping[str, list[Run]], by_id: Mapping[str, Run]) 
 
 def _is_ours(run: Run) -> bool:
     tags = run.data.tags
-    return (
-        tags.get(names.SOURCE_TAG) == names.SOURCE
-        or names.RESULT_TAG in tags
-        or (tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS and not run.data.metrics)
-    )
+    return tags.get(names.SOURCE_TAG) == names.SOURCE or names.RESULT_TAG in tags or awaits_our_result(run)

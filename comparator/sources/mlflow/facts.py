@@ -46,7 +46,7 @@ def runs_where(members: list[Run], options: Options) -> tuple[list[Run], Options
         missing = [value for value in wanted if not matching(value, groups)]
         if not groups:
             left[name] = wanted
-        elif missing and (len(groups) > 1 or len(missing) == len(wanted) or not options.deciding_only):
+        elif missing and (len(groups) > 1 or len(missing) == len(wanted) or not options.for_a_ranking):
             shown = [loggable_value(name, value) for value in sorted(groups)]
             advice = f"Choose one, as {Reading('where', f'{name}={shown[0]}')}."
             raise InputError(f"No run has {name} = {missing[0]}. It is {listing(shown)}. {advice}")

@@ -9,8 +9,8 @@ from comparator import names
 from comparator.evidence.fold_scores import Fold, Label
 from comparator.metrics.names import SUMMARIES, words
 from comparator.sources.fold_names import label_of, role_of, split_name
-from comparator.sources.mlflow.parameters import is_split_seed, lookup, repeat_label
 from comparator.sources.mlflow.runs import Runs, is_pruned
+from comparator.sources.parameters import is_split_seed, lookup, repeat_label
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

@@ -13,7 +13,8 @@ from comparator.evidence.findings import finding
 from comparator.evidence.fold_scores import Fold
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
-from comparator.sources.layout import Layout, Scores, read_layout
+from comparator.sources.layout import Layout, Scores
+from comparator.sources.layout_scores import read_layout
 from comparator.sources.mlflow.evaluations import has_evaluation_table, refuse_aggregates
 from comparator.sources.mlflow.models import Model, logged_ids
 from comparator.sources.mlflow.reader import in_run, read_run, recorded_in, with_run_facts
@@ -40,7 +41,7 @@ def read_model(model: Model, runs: Runs, options: Options) -> Evidence:
         refuse_aggregates(latest)
     evidence = read_run(latest, in_run(model.side, latest), None, None, runs, options)
     message = f"{model.side.name} was evaluated in {len(evaluations)} runs. The latest, {name_of(latest)}, is used."
-    several = [finding("passed-over", message, "To use another, give that run.")] * (len(evaluations) > 1)
+    several = [finding("passed-over", message, "To use another, give that run.")] if len(evaluations) > 1 else []
     return replace(evidence, findings=(*evidence.findings, *several))
 
 

@@ -15,7 +15,7 @@ from comparator.errors import InputError
 from comparator.evidence.side import Side
 from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.runs import Runs, name_of
-from comparator.store.failures import code_of
+from comparator.store.failures import if_it_exists
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -89,12 +89,7 @@ def logged_in(run: Run | None, runs: Runs) -> list[Any]:
 def _logged_model(model_id: str, runs: Runs) -> Any:
     if not hasattr(runs.store.client, "get_logged_model"):
         raise InputError("Logged models, such as models:/m-..., need MLflow 3. Upgrade MLflow.")
-    try:
-        return runs.store.client.get_logged_model(model_id)
-    except Exception as error:
-        if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
-            raise
-        return None
+    return if_it_exists(runs.store.client.get_logged_model, model_id)
 
 
 def _name(own: str, run: Run | None) -> str:

@@ -9,16 +9,17 @@ from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
-from comparator.sources.layout import read_layout, sought
+from comparator.sources.layout import sought
+from comparator.sources.layout_scores import read_layout
 from comparator.sources.mlflow.evaluations import evaluation_table, has_evaluation_table
 from comparator.sources.mlflow.facts import runs_where
 from comparator.sources.mlflow.family import seeds_of, shared_parameters
 from comparator.sources.mlflow.latest import last_values
 from comparator.sources.mlflow.layouts import metric_layout, refuse_single_value, table_artifact, table_paths
-from comparator.sources.mlflow.parameters import with_parameters
 from comparator.sources.mlflow.runs import Runs, check_usable, has_steps, name_of
 from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds, seeds_table
 from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
+from comparator.sources.parameters import with_parameters
 from comparator.sources.records import Recorded
 from comparator.sources.tables.reading import load_table, read_table
 from comparator.text import counted

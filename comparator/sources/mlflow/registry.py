@@ -10,7 +10,7 @@ from comparator.errors import InputError
 from comparator.evidence.side import Side
 from comparator.sources.mlflow.runs import Runs
 from comparator.store import Store
-from comparator.store.failures import code_of
+from comparator.store.failures import if_it_exists
 from comparator.text import listing
 
 if TYPE_CHECKING:
@@ -49,13 +49,10 @@ def names_a_version(source: object) -> bool:
 
 def aliases(name: str, store: Store) -> dict[str, str]:
     """Read from the model itself, since MLflow 2 reports a missing model as a missing alias."""
-    try:
-        model = store.registry.get_registered_model(name)
-    except Exception as error:
-        if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
-            raise
+    model = if_it_exists(store.registry.get_registered_model, name)
+    if model is None:
         known = listing(model.name for model in store.registry.search_registered_models())
-        raise InputError(f"There is no registered model '{name}'. Use one of: {known}.") from None
+        raise InputError(f"There is no registered model '{name}'. Use one of: {known}.")
     return {alias: str(version) for alias, version in model.aliases.items()}
 
 
@@ -64,12 +61,10 @@ def resolve(ref: ModelRef, store: Store) -> ModelVersion:
     version = ref.version or known.get(ref.alias or "")
     if version is None:
         raise InputError(f"Model '{ref.name}' has no alias '{ref.alias}'. Set it, or use one of: {listing(known)}.")
-    try:
-        return store.registry.get_model_version(ref.name, version)
-    except Exception as error:
-        if code_of(error) != "RESOURCE_DOES_NOT_EXIST":
-            raise
-        raise InputError(f"Model '{ref.name}' has no version {version}. Check its page in the UI.") from None
+    found = if_it_exists(store.registry.get_model_version, ref.name, version)
+    if found is None:
+        raise InputError(f"Model '{ref.name}' has no version {version}. Check its page in the UI.")
+    return found
 
 
 def version_side(version: ModelVersion) -> Side:

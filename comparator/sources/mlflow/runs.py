@@ -63,6 +63,11 @@ class Unusable(NamedTuple):
     remedy: str
 
 
+def awaits_our_result(run: Run) -> bool:
+    """Whether `mlflow run` made it for one of our entry points."""
+    return run.data.tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS and not run.data.metrics
+
+
 def is_pruned(run: Run) -> bool:
     """Optuna's callback leaves a pruned trial FINISHED, with a tag."""
     return any(run.data.tags.get(tag, "").upper().endswith("PRUNED") for tag in ("state", "trial_state", "status"))

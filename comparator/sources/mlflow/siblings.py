@@ -11,13 +11,13 @@ from comparator.errors import InputError
 from comparator.evidence.guesses import Reading
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
-from comparator.sources.layout import read_layout
+from comparator.sources.layout_scores import read_layout
 from comparator.sources.mlflow.facts import by_fact, runs_where
 from comparator.sources.mlflow.family import parts_among
 from comparator.sources.mlflow.latest import runs_as_folds
-from comparator.sources.mlflow.parameters import with_parameters
 from comparator.sources.mlflow.reader import in_run, read_run, read_seeds
 from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.sources.parameters import with_parameters
 from comparator.sources.selection import check_are_data_sets, read_data_sets
 from comparator.sources.study_names import names_data_sets
 from comparator.text import listing

@@ -12,8 +12,8 @@ from comparator.metrics.names import TRAINING, VALIDATION, stem, words
 from comparator.options import Options
 from comparator.sources.fold_names import role_of, says_fold, squash
 from comparator.sources.layout import Layout, Scores
-from comparator.sources.mlflow.parameters import lookup, score_count
 from comparator.sources.mlflow.runs import Point, Runs, last_steps, name_of
+from comparator.sources.parameters import lookup, score_count
 from comparator.sources.records import Recorded
 
 if TYPE_CHECKING:

@@ -12,23 +12,37 @@ from comparator.evidence.guesses import Reading
 from comparator.evidence.side import Evidence, Side
 from comparator.metrics.names import words
 from comparator.options import Options
-from comparator.sources.fold_names import split_name
 from comparator.sources.selection import check_are_data_sets, matching, read_data_sets
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
-_TOTALS = {"mean", "average", "avg", "median", "total", "overall", "sum", "std", "sd", "wins", "geomean", "gmean"}
+_TOTALS = {
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "total",
+    "totals",
+    "subtotal",
+    "overall",
+    "sum",
+    "std",
+    "sd",
+    "wins",
+    "geomean",
+    "gmean",
+}
 _LAST_ROWS = 3
 
 
 def without_totals(table: Table, pick: str | None) -> Table:
     """Leave out the last rows where a cell says Total or the like, as no earlier one in its column does."""
-    if table.metadata or any(split_name(name)[0].fold is not None for name in table.columns):
+    if table.metadata or table.has_a_column_a_fold:
         return table
     labels: list[str] = []
     for row in range(len(table) - 1, max(len(table) - _LAST_ROWS, 1) - 1, -1):
         cells = {name: column.iloc[row] for name, column in table.columns.items()}
-        named = [name for name, cell in cells.items() if isinstance(cell, str) and cell != pick and _is_a_total(cell)]
+        named = [name for name, cell in cells.items() if isinstance(cell, str) and cell != pick and is_a_total(cell)]
         if not (named and all((table.columns[name] == cells[name]).sum() == 1 for name in named)):
             break
         labels.insert(0, cells[named[0]])
@@ -58,7 +72,7 @@ def by_data_set(table: Table, side: Side, options: Options, read: Callable[[Tabl
     rows = table.rows_by(name)
     if sum(map(len, rows.values())) < len(table):
         raise InputError(f"Some rows of {table.name} name no {name}. Fill in every row, or remove those.")
-    totals = [value for value in rows if _is_a_total(value)]
+    totals = [value for value in rows if is_a_total(value)]
     readers = {value: partial(_read_part, table, own, read) for value, own in rows.items() if value not in totals}
     notes = [f"the summary rows {listing(totals)} are not data sets."] if totals else []
     return read_data_sets(name, readers, side, options, notes)
@@ -68,7 +82,7 @@ def _read_part(table: Table, rows: Array, read: Callable[[Table], Evidence]) -> 
     return read(table.where(rows))
 
 
-def _is_a_total(value: str) -> bool:
+def is_a_total(value: str) -> bool:
     return (
         len(value) < 30
         and set(words(value))

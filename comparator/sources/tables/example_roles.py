@@ -10,7 +10,7 @@ from typing import Any
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.metrics.names import built_in, is_metric, words
 from comparator.options import Options
-from comparator.sources.fold_names import says_fold, split_name, squash
+from comparator.sources.fold_names import says_fold, squash
 from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.likeness import could_predict
 from comparator.sources.tables.roles import holds_predictions
@@ -50,12 +50,7 @@ class Declared:
 def holds_examples(table: Table, options: Options) -> bool:
     if DECLARED in table.metadata:
         return True
-    if (
-        table.metadata
-        or table.known.maker
-        or table.fold_column(options)
-        or any(split_name(n)[0].fold is not None for n in table.columns)
-    ):
+    if table.metadata or table.known.maker or table.fold_column(options) or table.has_a_column_a_fold:
         return False
     if any(says_fold(name) and holds_lists(column) for name, column in table.columns.items()):
         return False

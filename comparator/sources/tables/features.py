@@ -1,7 +1,6 @@
 """A table of features. Its layout is tidied, but each value is what `pandas.read_csv` would make of the cell."""
 
 import io
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from comparator.errors import InputError
+from comparator.sources.tables.choosing import is_a_total
 from comparator.sources.tables.columns import EMPTY
 from comparator.sources.tables.folders import read_file_or_folder
 from comparator.sources.tables.table import Table
 
 _PARQUET = (".parquet", ".pq")
 _TYPED = (*_PARQUET, ".json", ".jsonl", ".ndjson")
-_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average)\W*")
 _WITH_UNIT = r"^\s*([$€£¥]?)\s*[-+]?\d[\d,.]*\s*([%°/A-Za-z]{0,8})\s*$"
 _LAST_ROWS = 3
 
@@ -119,7 +118,7 @@ def _total_rows(rows: pd.DataFrame) -> int:
 
 
 def _says_total(row: "pd.Series[Any]", body: pd.DataFrame) -> bool:
-    return any(_TOTAL.fullmatch(str(cell).strip()) and not body[name].eq(cell).any() for name, cell in row.items())
+    return any(is_a_total(str(cell)) and not body[name].eq(cell).any() for name, cell in row.items())
 
 
 def _sums(row: "pd.Series[Any]", body: pd.DataFrame) -> bool:

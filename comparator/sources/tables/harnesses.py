@@ -106,10 +106,11 @@ def _promptfoo(results: list[Record], name: str) -> Table:
     providers = [result["provider"].get("label") or result["provider"]["id"] for result in results]
     prompts = [result["prompt"].get("label") or result["prompt"].get("display") for result in results]
     numbers = {prompt: number for number, prompt in enumerate(dict.fromkeys(prompts), 1)}
-    rows, named = [], dict[str, bool | None]()
+    rows, named, providers_vary = [], dict[str, bool | None](), len(set(providers)) > 1
     for result, provider, prompt in zip(results, providers, prompts, strict=True):
         case = result.get("testCase") or {}
-        parts = [provider] * (len(set(providers)) > 1) + [f"prompt{numbers[prompt]}"] * (len(numbers) > 1)
+        parts = [provider] if providers_vary else []
+        parts += [f"prompt{numbers[prompt]}"] if len(numbers) > 1 else []
         row = _plain_fields(result["vars"]) | _plain_fields(case.get("metadata"))
         row |= {
             "id": digest([case.get("vars", result["vars"]), case.get("assert")]),

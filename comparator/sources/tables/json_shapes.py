@@ -69,7 +69,8 @@ def _frame(data: Any, name: str, outside: list[str]) -> pd.DataFrame:
         raise InputError(
             f"{name} is not one table: it has {listing(frames)}, which differ. Save the one that you mean."
         )
-    column = next(filter(None, map(role_of, frames)), None) or _KEY + "s" * any(_KEY in own for own in frames.values())
+    unused = f"{_KEY}s" if any(_KEY in own for own in frames.values()) else _KEY
+    column = next(filter(None, map(role_of, frames)), unused)
     return pd.concat([frame.assign(**{column: key}) for key, frame in frames.items()], ignore_index=True)
 
 

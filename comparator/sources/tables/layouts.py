@@ -8,7 +8,7 @@ from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.fold_names import role_of
-from comparator.sources.layout import read_layout
+from comparator.sources.layout_scores import read_layout
 from comparator.sources.tables import wide
 from comparator.sources.tables.choosing import by_data_set, rows_where, without_totals
 from comparator.sources.tables.example_roles import holds_examples

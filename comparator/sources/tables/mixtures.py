@@ -80,6 +80,6 @@ def mixture(table: Table, columns: Sequence[str], unit: str, options: Options) -
         ways.append(f"If they are repeats, state {Reading('column', f'repeat={first}')}{with_the_rest}.")
     elif not options.across and (names_data_sets(first) or not _is_numeric(table, first)):
         ways.append(f"To judge them together, as data sets, give {Reading('across', first)}{with_the_rest}.")
-    if options.deciding_only and not (table.model_column(options) or names_data_sets(first)):
+    if options.for_a_ranking and not (table.model_column(options) or names_data_sets(first)):
         ways.append(f"If they are the models, state {Reading('column', f'model={first}')}{with_the_rest}.")
     return InputError(f"{table.name} has several rows for each {unit}, one for each {held}. {' '.join(ways)}")

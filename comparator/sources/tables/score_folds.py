@@ -12,7 +12,7 @@ from comparator.evidence.guesses import Reading
 from comparator.metrics.directions import is_cost, is_measure
 from comparator.metrics.names import SUMMARIES, VALIDATION, words
 from comparator.options import Options
-from comparator.sources.fold_names import label_of, says_fold, split_name, squash
+from comparator.sources.fold_names import label_of, says_fold, squash
 from comparator.sources.study_names import counts_rounds, names_a_stage
 from comparator.sources.tables import time_columns, timing
 from comparator.sources.tables.mixtures import mixture
@@ -30,8 +30,12 @@ _MOST_UNNAMED_FOLDS = 200
 
 
 def names_its_folds(table: Table, options: Options) -> bool:
-    in_names = any(split_name(name)[0].fold is not None for name in table.columns)
-    return bool(in_names or table.known.rows_are_folds or table.fold_column(options) or table.find("seed", options))
+    return bool(
+        table.has_a_column_a_fold
+        or table.known.rows_are_folds
+        or table.fold_column(options)
+        or table.find("seed", options)
+    )
 
 
 def by_window(table: Table, options: Options) -> Table | None:
@@ -80,8 +84,7 @@ def without_summaries(table: Table, options: Options) -> Table:
 
 def with_folds(table: Table, options: Options) -> Table:
     """One model's rows. Where they name no folds, only a library's shape or the user can say that they are folds."""
-    in_names = any(split_name(name)[0].fold is not None for name in table.columns)
-    if in_names or table.fold_column(options) or table.find("seed", options):
+    if table.has_a_column_a_fold or table.fold_column(options) or table.find("seed", options):
         return table
     is_vouched = bool(options.design or options.across or table.known.rows_are_folds)
     if lists := _lists_of_scores(table):

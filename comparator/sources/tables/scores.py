@@ -13,7 +13,7 @@ from comparator.metrics.names import built_in
 from comparator.options import Options
 from comparator.sources.fold_names import label_of, split_name, squash
 from comparator.sources.layout import Layout, Scores
-from comparator.sources.mlflow.parameters import repeat_label
+from comparator.sources.parameters import repeat_label
 from comparator.sources.study_names import counts_rounds, names_data_sets
 from comparator.sources.tables.column_words import plainly_the_truth
 from comparator.sources.tables.mixtures import mixture, telling_apart

@@ -21,7 +21,7 @@ from comparator.metrics.metric import Metric
 from comparator.metrics.names import TRAINING, VALIDATION, words
 from comparator.metrics.rows import Class
 from comparator.options import Options
-from comparator.sources.fold_names import label_of, role_of, squash
+from comparator.sources.fold_names import label_of, role_of, split_name, squash
 from comparator.text import listing
 
 if TYPE_CHECKING:
@@ -92,6 +92,10 @@ class Table:
     @property
     def index(self) -> pd.Index[Any]:
         return next(iter(self.columns.values())).index
+
+    @property
+    def has_a_column_a_fold(self) -> bool:
+        return any(split_name(name)[0].fold is not None for name in self.columns)
 
     def stating(self, **roles: str) -> Table:
         return replace(self, known=replace(self.known, roles={**self.known.roles, **roles}))
