@@ -14,6 +14,7 @@ from comparator.stats.rows import RowMethod
 
 MOST_KEPT = 50
 _LONGEST_ID = 200
+_OF_SQUARES = ("rmse", "r2")
 
 
 def changed_rows(method: Method, pairs: Pairs) -> ChangedRows | None:
@@ -26,18 +27,18 @@ def changed_rows(method: Method, pairs: Pairs) -> ChangedRows | None:
     form = next((form for form in forms if all(len(side.predicted(form)) for side in sides)), None)
     if form is None:
         return None
-    losses = row_losses(sides[1], form, count) - row_losses(sides[0], form, count)
+    before, after = (row_losses(side, form, count) for side in sides)
+    losses = after - before
     by_labels = all(len(side.label) for side in sides)
     fixed, broken = _flips(*sides, count) if by_labels else (int((losses < 0).sum()), int((losses > 0).sum()))
     # Among the rows that got worse, the deciding metric says which cost it most.
-    worst = _largest(
-        np.where(losses > 0, -method.row_gains(), -np.inf)
-        if isinstance(method, RowMethod)
-        else np.where(losses > 0, losses, -np.inf)
-    )
+    if method.metric.standard_name in _OF_SQUARES:
+        costs = losses * (before + after) * (1 if sides[0].weights is None else sides[0].weight[:count])
+    else:
+        costs = -method.row_gains() if isinstance(method, RowMethod) else losses
+    worst = _largest(np.where(losses > 0, costs, -np.inf))
     truth = [read.truth.at(row) for row in worst]
-    before, after = (_predictions(side, form, worst, count) for side in sides)
-    rows = zip(read.names(worst), truth, before, after, strict=True)
+    rows = zip(read.names(worst), truth, *(_predictions(side, form, worst, count) for side in sides), strict=True)
     worsened = tuple(WorsenedRow(name[:_LONGEST_ID], *cells) for name, *cells in rows)
     return ChangedRows(fixed, broken, by_labels, _kind(sides[0], form), worsened)
 

@@ -6,16 +6,18 @@ import numpy as np
 
 from comparator.arrays import Array
 from comparator.errors import InputError
-from comparator.evidence.features import shared_features
 from comparator.evidence.pairs import Pairs
+from comparator.evidence.shared_features import shared_features
 from comparator.options import Options
 from comparator.results.breakdown import Range, WeakSlice
 from comparator.stats.choice import choose_method
+from comparator.stats.rows import RowMethod
 from comparator.stats.segment_test import ByRows, SegmentTest
 from comparator.stats.segments import Binned, Screen, Segment, Span
 
 MOST_FOUND = 5
 _FEWEST_ROWS, _LEAST_SHARE = 20, 0.005
+_ONE_CLASS = 0.95
 _JUDGED = 8  # of each depth, in each round
 _SECOND_COLUMN = 1.1  # how many times further a segment must stand out, to be worth another condition
 
@@ -52,8 +54,7 @@ def search_slices(pairs: Pairs, options: Options) -> SliceSearch:
         found.append(weak)
         screen.leave_out(taken := segment.rows() & free)
         free &= ~taken
-    sign = 1 if method.metric.higher_is_better else -1
-    found.sort(key=lambda each: sign * (each.difference.value or 0.0))
+    found.sort(key=lambda each: -abs(each.difference.value or 0.0))
     return SliceSearch(tuple(column.name for column in screen.columns), tuple(found))
 
 
@@ -69,22 +70,30 @@ def _worst(
     for segment in sorted(ranked, key=ranked.__getitem__, reverse=True):
         rows, test = segment.rows(), tests[len(segment.conditions)]
         own = rows & free
-        if 2 * own.sum() < rows.sum() or ((own != rows).any() and not test.if_worse(method.where(own))):
+        if 2 * own.sum() < rows.sum() or ((own != rows).any() and not test.if_worse(_part(method, own))):
             continue
-        if change := test.if_worse(part := method.where(rows)):
+        if change := test.if_worse(part := _part(method, rows)):
             conditions = {column.name: _condition(column, span) for column, span in segment.conditions}
             levels = part.summary("baseline").value, part.summary("candidate").value
-            return segment, WeakSlice(conditions, part.structure.rows, *levels, change)
+            return segment, WeakSlice(conditions, part.metric.name, part.structure.rows, *levels, change)
     return None
 
 
+def _part(method: ByRows, rows: Array) -> ByRows:
+    """Kappa, F1 and AUC say nothing of rows that are all of one class, however wrong they are."""
+    if isinstance(method, RowMethod) and method.metric.needs in ("label", "ranking"):
+        truth = method.baseline.truth[: len(rows)][rows]
+        if method.metric.standard_name != "accuracy" and np.bincount(truth).max() >= _ONE_CLASS * len(truth):
+            return method.on_plain_errors().where(rows)
+    return method.where(rows)
+
+
 def _condition(binned: Binned, span: Span) -> str | Range | None:
-    held, column = binned.column.values[binned.holds(span)], binned.column
+    feature, held = binned.feature, binned.feature.values[binned.holds(span)]
     low, high = float(held.min()), float(held.max())
     if np.isnan(low):
         return None
-    if column.words:
-        return str(column.words[int(low)])
-    if low == high:
-        return Range(low, high)
-    return Range(None if low == np.nanmin(column.values) else low, None if high == np.nanmax(column.values) else high)
+    if not feature.is_ordered:
+        return str(feature.shown(low))
+    is_open_below, is_open_above = np.nanmin(feature.values) == low < high, low < high == np.nanmax(feature.values)
+    return Range(None if is_open_below else feature.shown(low), None if is_open_above else feature.shown(high))

@@ -9,6 +9,7 @@ import numpy as np
 
 from comparator.arrays import Array, Floats
 from comparator.errors import InputError
+from comparator.evidence.feature import Feature
 from comparator.evidence.joining import regrouped
 from comparator.evidence.scale import Column
 from comparator.evidence.shared_time import are_of_the_runs
@@ -63,7 +64,7 @@ class Examples:
     time: Array | None = None
     content: Array | None = None  # a digest of what was asked or expected
     slices: Mapping[str, Column] = field(default_factory=dict)
-    features: Mapping[str, Column] = field(default_factory=dict)
+    features: Mapping[str, Feature] = field(default_factory=dict)
     scorers: str | None = None  # a digest of how it was scored
     texts: Any = None  # of the IDs; None where the keys are the IDs
 

@@ -10,6 +10,7 @@ import numpy as np
 from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.design import Design
+from comparator.evidence.feature import Feature
 from comparator.evidence.guesses import Reading
 from comparator.evidence.scale import Column, Scale
 from comparator.metrics.rows import Class
@@ -35,6 +36,7 @@ class Ids:
 class Predictions:
     truth: Column
     position: Array  # each row's place in the source
+    line: Array | None = None  # and its place before any rows were left out, if some were
     predicted: Column | None = None
     score: Array | None = None
     probabilities: Array | None = None
@@ -47,7 +49,7 @@ class Predictions:
     time: Array | None = None  # dates, or numbers that rise with time
     series: Array | None = None  # given wherever the time is
     slices: Mapping[str, Column] = field(default_factory=dict)
-    features: Mapping[str, Column] = field(default_factory=dict)  # read only for a search; an empty cell is NaN
+    features: Mapping[str, Feature] = field(default_factory=dict)  # read only for a search
     scale: Scale | None = None  # as recorded; the scores rise along it
     score_kind: ScoreKind | None = None  # as recorded
     thresholds: tuple[float, ...] | None = None
@@ -76,7 +78,8 @@ class Predictions:
             if isinstance(value, np.ndarray | Column)
         }
         ids = self.ids and replace(self.ids, keys=self.ids.keys[order])
-        slices, features = ({k: each.take(order) for k, each in own.items()} for own in (self.slices, self.features))
+        slices = {name: column.take(order) for name, column in self.slices.items()}
+        features = {name: feature.take(order) for name, feature in self.features.items()}
         return replace(self, ids=ids, slices=slices, features=features, **taken)
 
     def one_repeat(self) -> "Predictions":
@@ -100,7 +103,7 @@ class Predictions:
 
     def names(self, rows: Array) -> list[str]:
         if self.ids is None or self.ids.forgotten:
-            return [f"row {place + 1}" for place in self.position[rows]]
+            return [f"row {place + 1}" for place in (self.position if self.line is None else self.line)[rows]]
         return list(map(str, self.ids.keys[rows] if self.ids.texts is None else self.ids.texts[self.position[rows]]))
 
 

@@ -14,7 +14,7 @@ from comparator.results.gate import Admission
 from comparator.results.verdict import Verdict
 from comparator.store import Store
 
-_OUR_LINE = re.compile(r"\[All verdicts\]\([^\s)]*\) · \[Latest[^\]\n]*\]\([^\s)]*\)(?:\n\n|\Z)")
+_OUR_LINE = re.compile(r"\[All verdicts\]\([^\s)]*\) · \[Latest[^\]\n]*\]\([^\s)]*\)(?:\r?\n){0,2}")
 _LONGEST = 5000  # a store may cut a longer description
 
 

@@ -74,6 +74,8 @@ def _skipped(gate: Gate) -> list[str]:
 def _next_step(result: Verdict | Admission, gate: Gate, blocking: list[Check]) -> str:
     if gate.passed:
         return ""
+    if gate.status == "failed" and all(check.judges == "level" for check in blocking):
+        return "Improve the candidate or, if that bound is out of reach for the baseline too, move it."
     if gate.status == "failed":
         return f"Keep {result.baseline.name}. {where_to_look(result)}".strip() if isinstance(result, Verdict) else ""
     findings = result.findings if isinstance(result, Verdict) and blocking[0].metric else ()

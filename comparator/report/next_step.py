@@ -29,5 +29,5 @@ def where_to_look(verdict: Verdict) -> str:
     if not (verdict.changed_rows and verdict.changed_rows.worsened):
         return ""
     unit = verdict.design.unit
-    search = "" if verdict.searched_columns else ", and --search-slices looks for what they share"
+    search = "" if verdict.searched_columns else ". If you saved columns that describe them, try --search-slices"
     return f"The report and {names.WORSENED_FILE} list the most worsened {unit}s{search}."

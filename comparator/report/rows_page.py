@@ -39,7 +39,7 @@ def weak_slices_grid(verdict: Verdict) -> Grid:
     places = places_of(verdict.primary)
     rows = [
         [
-            in_words(part),
+            in_words(part) if part.metric == verdict.primary_metric else f"{in_words(part)}, by {part.metric}",
             f"{part.rows:,}",
             figure(part.baseline, places),
             figure(part.candidate, places),
@@ -60,13 +60,16 @@ def in_words(part: WeakSlice) -> str:
 def _condition(column: str, held: str | Range | None) -> str:
     if not isinstance(held, Range):
         return f"{column} is empty" if held is None else f"{column} = {held}"
-    low, high = (
-        None if end is None else f"{end:.10g}" if end % 1 == 0 or abs(end) > 1e4 else f"{end:.5g}"
-        for end in (held.low, held.high)
-    )
+    low, high = _end(held.low), _end(held.high)
     if low is None or high is None:
         return f"{column} ≤ {high}" if low is None else f"{column} ≥ {low}"
     return f"{column} = {low}" if low == high else f"{low} ≤ {column} ≤ {high}"
+
+
+def _end(end: float | str | None) -> str | None:
+    if end is None or isinstance(end, str):
+        return end
+    return f"{end:.10g}" if end % 1 == 0 or abs(end) > 1e4 else f"{end:.5g}"
 
 
 def worse_slices(verdict: Verdict) -> list[str]:

@@ -30,8 +30,8 @@ class Slice:
 class Range:
     """Both ends are included. An open end is null."""
 
-    low: float | None
-    high: float | None
+    low: float | str | None  # text for a date or a duration
+    high: float | str | None
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class WeakSlice:
     """Rows on which the deciding metric is worse. The interval is adjusted for all the segments that were searched."""
 
     conditions: dict[str, str | Range | None]  # by column; null for an empty cell
+    metric: str  # a plain error stands in where the rows are nearly all of one class
     rows: int
     baseline: float | None
     candidate: float | None

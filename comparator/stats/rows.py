@@ -17,7 +17,7 @@ from comparator.stats.exact import Permutation, least_p, sign_flip
 from comparator.stats.method import MOST_TIMES, Method, More, least
 from comparator.stats.noise import Influences, Noise, Quantity
 from comparator.stats.resampling import Resampler
-from comparator.stats.row_losses import row_losses
+from comparator.stats.row_losses import plain_error, row_losses
 from comparator.stats.spread import Outcome, Spread
 from comparator.stats.training import Pull
 
@@ -50,6 +50,16 @@ class RowMethod(Method):
             row_losses(side, self.metric.needs, self.structure.rows) for side in (self.baseline, self.candidate)
         )
         return np.asarray(old - new, dtype=float)
+
+    def on_plain_errors(self) -> Self:
+        """The same rows, judged by how far off each is."""
+        form = self.metric.needs
+        baseline, candidate = (
+            Rows("regression", target=np.zeros(len(side)), score=row_losses(side, form, len(side)), weight=side.weight)
+            for side in (self.baseline, self.candidate)
+        )
+        metric, options = plain_error(self.baseline, form), replace(self.options, margin=0.0)
+        return replace(self, metric=metric, options=options, baseline=baseline, candidate=candidate)
 
     def by_seed(self) -> tuple[Array, Array] | None:
         scores = self._influences["baseline"].by_repeat, self._influences["candidate"].by_repeat

@@ -11,11 +11,11 @@ from math import comb
 import numpy as np
 
 from comparator.arrays import Array
-from comparator.evidence.scale import Column
+from comparator.evidence.feature import Feature
 
-_QUANTILES = 12
-_MOST_VALUES = 24  # a column of numbers with no more has a bin for each
-_MOST_WORDS = 50
+_QUANTILES = np.array([0, 1 / 48, *(np.arange(1, 12) / 12), 47 / 48])
+_MOST_VALUES = 200  # a column with no more has a bin for each, since numbers may be codes
+_FEW_VALUES, _MOST_WORDS_CROSSED = 12, 50
 _COARSE = ((1 / 2,), (1 / 3, 2 / 3), (1 / 4, 1 / 2, 3 / 4))  # where numbers are cut, beside a second column
 _MOST_CROSSED = 40
 _SCREENED_ROWS = 300_000
@@ -26,43 +26,32 @@ Span = tuple[int, int]  # the first and last bin
 @dataclass(frozen=True)
 class Binned:
     name: str
-    column: Column
+    feature: Feature
     bins: Array  # of each row. The one before last holds empty cells, and the last holds rare words
     count: int
     alone: list[Span]
     crossed: list[Span]
 
     @staticmethod
-    def of(name: str, column: Column, fewest: int) -> "Binned | None":
+    def of(name: str, feature: Feature, fewest: int) -> "Binned | None":
         """None for a column in which no part can be told from the rest."""
-        empty = np.isnan(column.values)
-        values = column.values[~empty]
-        distinct, sizes = np.unique(values, return_counts=True)
-        if column.words is not None:
-            largest = np.argsort(-sizes, kind="stable")[:_MOST_WORDS]
-            starts = np.sort(distinct[largest[sizes[largest] >= fewest]])
-        elif len(distinct) > _MOST_VALUES:
-            starts = np.unique(
-                distinct[np.searchsorted(sizes.cumsum(), np.arange(_QUANTILES) / _QUANTILES * len(values), "right")]
-            )
+        empty = np.isnan(feature.values)
+        distinct, sizes = np.unique(feature.values[~empty], return_counts=True)
+        if not feature.is_ordered:
+            starts = distinct[sizes >= max(fewest, len(empty) // _MOST_VALUES)]
         else:
-            starts = distinct
+            starts = distinct[_quantile_starts(sizes)] if len(distinct) > _MOST_VALUES else distinct
         count = len(starts) + 2
-        bins = (np.searchsorted(starts, column.values, "right") - 1).astype(np.uint8)
-        if column.words is not None:
-            bins[~np.isin(column.values, starts)] = count - 1
+        bins = (np.searchsorted(starts, feature.values, "right") - 1).astype(np.uint8)
+        if not feature.is_ordered:
+            bins[~np.isin(feature.values, starts)] = count - 1
         bins[empty] = count - 2
         sizes = np.bincount(bins, minlength=count)
-        singles = [(place, place) for place in range(count - 1)]
-        alone, crossed = singles, singles
-        if column.words is None and len(starts):
-            alone = [*singles, *combinations(range(len(starts)), 2)]
-            crossed = [*(singles if len(distinct) <= _QUANTILES else singles[-1:]), *_coarse(sizes[:-2])]
         alone, crossed = (
             [span for span in dict.fromkeys(spans) if fewest <= sizes[span[0] : span[1] + 1].sum() < len(bins)]
-            for spans in (alone, crossed)
+            for spans in _spans(sizes[:-1], feature.is_ordered, len(distinct))
         )
-        return Binned(name, column, bins, count, alone, crossed) if alone else None
+        return Binned(name, feature, bins, count, alone, crossed) if alone else None
 
     def holds(self, span: Span) -> Array:
         return np.asarray((span[0] <= self.bins) & (self.bins <= span[1]))
@@ -72,6 +61,25 @@ class Binned:
         first, last = np.array(spans, dtype=int).reshape(-1, 2).T
         places = np.arange(self.count)
         return np.asarray((first[:, None] <= places) & (places <= last[:, None]), dtype=float)
+
+
+def _quantile_starts(sizes: Array) -> Array:
+    """Where each bin begins, among values of these sizes. A very common value, such as zero, is a bin by itself."""
+    most = sizes.sum() / 12
+    capped, common = np.minimum(sizes, most).cumsum(), np.flatnonzero(sizes > most)
+    starts = np.unique([*np.searchsorted(capped, _QUANTILES * capped[-1], "right"), *common, *(common + 1)])
+    return np.asarray(starts[starts < len(sizes)])
+
+
+def _spans(sizes: Array, is_ordered: bool, values: int) -> tuple[list[Span], list[Span]]:
+    """Those that are tried alone, and beside another column. The last of `sizes` is of the empty cells."""
+    singles = [(place, place) for place in range(len(sizes))]
+    if not (is_ordered and values):
+        return singles, [singles[place] for place in np.sort(np.argsort(-sizes, kind="stable")[:_MOST_WORDS_CROSSED])]
+    filled = sizes[:-1]
+    starts = range(len(filled)) if len(filled) <= 2 * _FEW_VALUES else _quantile_starts(filled).tolist()
+    ranges = [(start, end - 1) for start, end in combinations([*starts, len(filled)], 2)]
+    return [*singles, *ranges], [*(singles if values <= _FEW_VALUES else singles[-1:]), *_coarse(filled)]
 
 
 def _coarse(sizes: Array) -> Iterator[Span]:
@@ -125,7 +133,7 @@ class _Family:
 class Screen:
     """Ranks segments by their rows' gains. It proves nothing: whatever it puts first must still be judged."""
 
-    def __init__(self, features: Mapping[str, Column], gains: Array, fewest: int) -> None:
+    def __init__(self, features: Mapping[str, Feature], gains: Array, fewest: int) -> None:
         binned = (Binned.of(name, column, fewest) for name, column in features.items())
         self.columns = [column for column in binned if column]
         self._gains, self._step = gains, len(gains) // _SCREENED_ROWS + 1

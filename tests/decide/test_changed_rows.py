@@ -32,6 +32,18 @@ def test_the_table_holds_the_ids_the_truth_and_both_predictions_of_the_worst():
     assert table.to_dict("list") == {name: pytest.approx(list(column[worst])) for name, column in expected.items()}
 
 
+def test_under_rmse_the_worst_rows_add_most_to_the_squared_error():
+    old, new = amounts()
+    added = (new.y_pred - new.y_true) ** 2 - (old.y_pred - old.y_true) ** 2
+    assert list(worsened(comparator.compare(old, new))["id"].astype(int)) == list(added.nlargest(50).index)
+
+
+def test_rows_keep_their_numbers_in_the_file_when_others_are_left_out():
+    old = pd.DataFrame({"part": ["a", "b"] * 20, "y_true": [0, 0, 1, 1] * 10}).assign(y_pred=lambda rows: rows.y_true)
+    new = old.assign(y_pred=old.y_true ^ (old.index == 11))
+    assert list(worsened(comparator.compare(old, new, where={"part": "b"}))["id"]) == ["row 12"]
+
+
 def test_with_seeds_a_row_counts_by_the_share_in_which_it_flipped():
     rows = pd.DataFrame({"id": range(40), "y_true": [0, 1] * 20})
     wrong_on = lambda count: rows.assign(y_pred=rows.y_true ^ (rows.id < count))  # noqa: E731

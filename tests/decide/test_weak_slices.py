@@ -58,6 +58,44 @@ def test_empty_cells_are_a_segment():
     assert [each.conditions for each in found("a.csv", "b.csv")] == [{"age": None}]
 
 
+ROWS = np.arange(3000)
+DAYS = pd.Timestamp("2020-01-01") + pd.to_timedelta(ROWS % 300, "D")
+
+
+@pytest.mark.parametrize(
+    ("values", "rows", "condition"),
+    [
+        (np.where(ROWS % 20, 0, ROWS + 1.5), ROWS % 20 == 0, Range(1.5, None)),
+        (10000 + ROWS % 60, ROWS % 60 == 33, Range(10033, 10033)),
+        ([f"z{n % 75}" for n in ROWS], ROWS % 75 == 74, "z74"),
+        (pd.to_timedelta(ROWS % 300, "D"), ROWS % 300 >= 250, Range("250 days", None)),
+        (DAYS.astype(str), ROWS % 300 < 50, Range(None, "2020-02-19")),
+    ],
+    ids=["mostly zero", "codes", "many words", "durations", "dates"],
+)
+def test_a_column_of_any_kind_is_searched(values, rows, condition):
+    old = pd.DataFrame({"id": ROWS, "y_true": RNG.integers(0, 2, 3000), "kind": values})
+    sides = old.assign(y_pred=old.y_true), old.assign(y_pred=old.y_true ^ rows)
+    assert [each.conditions for each in found(*sides, columns={"time": "none"})] == [{"kind": condition}]
+
+
+@pytest.mark.parametrize("metric", ["kappa", "f1", "auc"])
+def test_a_segment_of_one_class_is_judged_on_its_errors(metric):
+    rows = FEATURES.assign(id=ROWS, y_true=np.where(SOUTH, 0, ROWS % 2))
+    chances = 0.1 + 0.6 * rows.y_true + 0.2 * RNG.random(3000)
+    (weak,) = found(rows.assign(proba_1=chances), rows.assign(proba_1=chances + 0.65 * SOUTH), metrics=metric)
+    assert weak.conditions == {"region": "south"}
+    assert weak.metric.startswith("error")
+
+
+def test_the_truth_can_be_a_slice():
+    poor, good = classified(3)
+    recall = (good.y_pred[good.y_true == 0] == 0).mean()
+    assert comparator.compare(poor, good, slices="y_true", metrics="accuracy").slices[0].candidate == pytest.approx(
+        recall
+    )
+
+
 def test_one_sides_columns_serve_both_in_any_order():
     old, new = planted((SOUTH, 4))
     assert found(old.drop(columns=list(FEATURES)), new.sample(frac=1, random_state=0)) == found(old, new)

@@ -39,6 +39,14 @@ def test_one_line_leads_to_the_latest_verdict_and_the_users_text_stays_whole(lab
     assert "/versions/3" in note_of(lab, latest).splitlines()[0]
 
 
+def test_the_line_is_replaced_after_the_user_has_edited_around_it(lab, command):
+    runs, _ = versions(lab, 0, 0.1)
+    command("compare", *runs)
+    lab.client.set_tag(runs[0], NOTE, note_of(lab, runs[0]).replace("\n\n", "\r\n"))
+    command("compare", *runs)
+    assert note_of(lab, runs[0]).count("Latest") == 1
+
+
 def test_the_search_finds_a_runs_verdicts_in_either_role(lab, command):
     runs, _ = versions(lab, 0, 0.1, 0.2)
     for pair in ((0, 1), (1, 2), (0, 2)):

@@ -21,6 +21,7 @@ from comparator.policy import Policy
 from comparator.sources.fold_names import label_of, squash
 from comparator.sources.records import check_format, task_claim
 from comparator.sources.tables import columns
+from comparator.sources.tables.column_words import plainly_the_truth
 from comparator.sources.tables.describing import features_of
 from comparator.sources.tables.ids import as_text, read_ids
 from comparator.sources.tables.recurring import check_rows_are_distinct, why_ids_recur
@@ -39,10 +40,10 @@ _LIKE_WEIGHTS = ("weight", "weights", "sampleweights", "rowweight", "caseweight"
 def read_predictions(table: Table, side: Side, pick: str | None, options: Options) -> Evidence:
     check_format(table.metadata.get("format", 1), table.name)
     slices = {name: table.slice_column(name) for name in options.all_slices}
-    # A slice has no other role.
-    options = replace(
-        options, policy=Policy(), slices=(*filter(None, slices.values()), *table.metadata.get("slices", ()))
-    )
+    # A slice has no other role, unless it is the only truth.
+    truths = ["y_true"] if "y_true" in table.columns else list(filter(plainly_the_truth, table.columns))
+    apart = [own for own in slices.values() if own and [own] != truths]
+    options = replace(options, policy=Policy(), slices=(*apart, *table.metadata.get("slices", ())))
     if not options.design and table.known.design and not table.known.design.is_grid:
         options = replace(options, design=table.known.design)
     table, options = with_one_model(held_out(table.pick(pick, options), options), pick, options)
@@ -72,6 +73,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
     read = Predictions(
         truth=truth,
         position=np.arange(len(truth.values), dtype=np.int32),
+        line=None if "id" in cells else table.lines,
         predicted=columns.labels(cells["y_pred"], subject("y_pred")) if "y_pred" in cells else None,
         score=columns.numbers(cells["y_score"], subject("y_score")) if "y_score" in cells else None,
         probabilities=_probabilities(
@@ -102,7 +104,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
     read = replace(read, columns=used | ({"spare id": spare} if spare else {}))
     if options.search_slices:
         describing = [*unused, *filter(None, slices.values()), *timing.series]
-        read = replace(read, features=features_of(table, describing))
+        read = replace(read, features=features_of(table, describing, timing.time))
     try:
         read = in_order(read, side.name, options.design)
     except DuplicateIds as error:

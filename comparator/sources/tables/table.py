@@ -70,6 +70,7 @@ class Table:
     metadata: dict[str, Any] = field(default_factory=dict)  # what our own Parquet files record
     known: Known = field(default_factory=Known)
     features: Mapping[str, pd.Series[Any]] = field(default_factory=dict)  # what the model was given; they have no role
+    lines: Array | None = None  # each row's place in the source, once some are left out
     hashed: tuple[str, ...] = ()  # columns of IDs that were read as keys, to save room
 
     @staticmethod
@@ -213,7 +214,8 @@ class Table:
         return replace(table, columns=kept) if idle else self
 
     def where(self, keep: Any) -> Table:
-        return replace(self, columns={name: column.iloc[keep] for name, column in self.columns.items()})
+        lines = (np.arange(len(self), dtype=np.int32) if self.lines is None else self.lines)[keep]
+        return replace(self, columns={name: column.iloc[keep] for name, column in self.columns.items()}, lines=lines)
 
     def rows_by(self, name: str) -> dict[str, Array]:
         """The rows that have each value of a column. Empty cells are in none."""

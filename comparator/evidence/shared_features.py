@@ -1,24 +1,26 @@
 """The columns that describe the rows of both sides."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from comparator.arrays import Array
+from comparator.evidence.feature import Feature
 from comparator.evidence.lining_up import LinedUp
-from comparator.evidence.scale import Column
 
 
-def shared_features(lined_up: LinedUp, rows: int) -> dict[str, Column]:
+def shared_features(lined_up: LinedUp, rows: int) -> dict[str, Feature]:
     """One side's column serves both. One that differs between them is of the models, and is left out."""
-    predicted = {key for side in lined_up.sides for key in side.side.keys.values()}
-    found: dict[str, list[Column]] = {}
+    with_a_role = {key for side in lined_up.sides for role, key in side.side.keys.items() if role != "time"}
+    found: dict[str, list[Feature]] = {}
     for own in _of_each_side(lined_up, rows):
-        for name in own.keys() - predicted:
+        for name in own.keys() - with_a_role:
             found.setdefault(name, []).append(own[name])
     agreed = {name: columns for name, columns in sorted(found.items()) if _agree(columns[0], columns[-1])}
     return {name: min(columns, key=lambda each: int(np.isnan(each.values).sum())) for name, columns in agreed.items()}
 
 
-def _of_each_side(lined_up: LinedUp, rows: int) -> list[dict[str, Column]]:
+def _of_each_side(lined_up: LinedUp, rows: int) -> list[dict[str, Feature]]:
     if joined := lined_up.examples:
         return [
             {name: _spread(column, places, rows) for name, column in side.features.items()}
@@ -28,13 +30,13 @@ def _of_each_side(lined_up: LinedUp, rows: int) -> list[dict[str, Column]]:
     return [{name: column.take(slice(rows)) for name, column in each.features.items()} for each in read]
 
 
-def _spread(column: Column, places: Array, rows: int) -> Column:
+def _spread(column: Feature, places: Array, rows: int) -> Feature:
     values = np.full(rows, np.nan)
     values[places] = column.values
-    return Column(values, column.words)
+    return replace(column, values=values)
 
 
-def _agree(first: Column, second: Column) -> bool:
+def _agree(first: Feature, second: Feature) -> bool:
     known = ~(np.isnan(first.values) | np.isnan(second.values))
     if first.words is None or second.words is None:
         return first.words == second.words and np.allclose(first.values[known], second.values[known], 1e-6, 0)
