@@ -207,7 +207,7 @@ class Options:
         """Those that have a floor or ceiling, for which one logged number will do."""
         return tuple(metric for rule, metric in self.rules if rule.require is None)
 
-    @property
+    @cached_property
     def all_slices(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.slices, *(rule.slice for rule in self.policy.rules if rule.slice)]))
 

@@ -9,7 +9,7 @@ from comparator.metrics.rows import Form, Rows
 from comparator.results.breakdown import Cell, ChangedRows, Predicted, WorsenedRow
 from comparator.stats.examples import ExampleMethod
 from comparator.stats.method import Method
-from comparator.stats.row_losses import row_losses
+from comparator.stats.row_losses import over_repeats, row_losses
 from comparator.stats.rows import RowMethod
 
 MOST_KEPT = 50
@@ -45,9 +45,7 @@ def changed_rows(method: Method, pairs: Pairs) -> ChangedRows | None:
 
 def _flips(baseline: Rows, candidate: Rows, count: int) -> tuple[int, int]:
     """With repeats, a row counts by the share of them in which it flipped."""
-    before, after = (
-        (side.label != side.truth).reshape(-1, count).mean(0, np.float32) for side in (baseline, candidate)
-    )
+    before, after = (over_repeats(side.label != side.truth, count) for side in (baseline, candidate))
     after -= before
     return round(-float(after[after < 0].sum(dtype=float))), round(float(after[after > 0].sum(dtype=float)))
 

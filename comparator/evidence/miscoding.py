@@ -41,7 +41,8 @@ def _better_recoded(rows: Rows, labels: Array) -> bool:
     """Learns the best recoding from half of the rows, and tries it on the others."""
     half = np.random.default_rng(0).random(len(rows)) < 0.5
     count = len(rows.classes)
-    learnt, tried = (kappa.observed(rows.truth[part], labels[part], count) for part in (half, ~half))
+    learnt = kappa.observed(rows.truth, labels, count, half)
+    tried = kappa.observed(rows.truth, labels, count) - learnt
     recoded = (learnt / np.maximum(learnt.sum(1, keepdims=True), 1)).argmax(0)
     sizes = tried.sum(1)
     present = sizes > 0

@@ -140,9 +140,11 @@ def _codes(column: Array | None, rows: int) -> Array:
 
 def _sorted(read: Predictions) -> Predictions:
     keys = read.position if read.ids is None else read.ids.keys
-    if read.repeat is not None:
-        return read.take(np.lexsort((keys, read.repeat)))
-    return read if (keys[1:] >= keys[:-1]).all() else read.take(np.argsort(keys))
+    rises = keys[1:] >= keys[:-1]
+    if read.repeat is None:
+        return read if rises.all() else read.take(np.argsort(keys))
+    steps = np.diff(read.repeat)
+    return read if np.where(steps == 0, rises, steps > 0).all() else read.take(np.lexsort((keys, read.repeat)))
 
 
 def _duplicates(read: Predictions) -> Array:

@@ -1,5 +1,7 @@
 """Which way is better, for a score that is known only by its name."""
 
+from functools import lru_cache
+
 from comparator.metrics.names import TRAINING, VALIDATION, built_in, says_negated, words
 
 
@@ -41,6 +43,7 @@ def usual_direction(name: str) -> bool | None:
     return True if parts & _NEUTRAL and parts <= _NEUTRAL | _PADDING else None
 
 
+@lru_cache(maxsize=4096)
 def is_measure(name: str) -> bool:
     """Whether every word of the name is of a score, as in `val_dice` and not in `unet_dice`."""
     parts = [word for word in words(name) if word not in TRAINING]

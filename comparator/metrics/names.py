@@ -29,6 +29,7 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+@lru_cache(maxsize=4096)
 def _bare(name: str) -> str:
     return "".join(word for word in words(name) if word not in _FILLER) or "".join(words(name)) or name
 
@@ -50,6 +51,7 @@ def built_in(name: str) -> Metric | None:
     return replace(METRICS[family], name=standard, standard_name=standard, formula=AT_A_LEVEL[family](level))
 
 
+@lru_cache(maxsize=4096)
 def stem(name: str) -> str:
     """The name without separators or words such as `val`, in its standard spelling if it has one."""
     metric = built_in(name)

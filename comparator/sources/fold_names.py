@@ -39,6 +39,7 @@ def says_fold(key: str) -> bool:
     return bool({"fold", "folds", "kfold", "cv"} & set(words(key))) and "epoch" not in words(key)
 
 
+@lru_cache(maxsize=4096)
 def split_name(name: str) -> tuple[Fold, str]:
     """`seed1/fold_02/val_loss` is fold 2, seed 1, and `val_loss`."""
     parts = {word.lower(): int(number) for word, number in _PART.findall(name)}

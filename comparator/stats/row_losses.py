@@ -23,9 +23,15 @@ def row_losses(side: Rows, form: Form, count: int) -> Array:
     elif predicted.ndim > 1:
         losses = 1 - predicted[np.arange(len(side)), side.truth]
     else:  # the models' scales may differ, so only the place in the order counts
-        ordered = np.sort(side.sample().ranking)
-        place = (np.searchsorted(ordered, predicted) + np.searchsorted(ordered, predicted, "right")) / 2 / len(ordered)
+        _, value, sizes = np.unique(predicted, return_inverse=True, return_counts=True)
+        place = ((sizes.cumsum() - sizes / 2) / len(side))[value]
         losses = np.abs(place - side.truth)
     if side.weights is not None:
         losses = losses * (side.weight > 0)
-    return np.asarray(losses.reshape(-1, count).mean(0, dtype=np.float32))
+    return over_repeats(losses, count)
+
+
+def over_repeats(values: Array, count: int) -> Array:
+    """Each row's mean, in single precision to save room."""
+    values = values.astype(np.float32)
+    return values if len(values) == count else np.asarray(values.reshape(-1, count).mean(0))

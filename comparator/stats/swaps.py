@@ -38,7 +38,7 @@ def equally_long(baseline: Rows, candidate: Rows) -> tuple[Rows, Rows]:
 
 def with_truth_upended(rows: Rows) -> Rows:
     """Each row with the truth of the one that lies opposite it."""
-    truth = rows.target if len(rows.target) else _nameless_places(rows)[rows.truth]
+    truth = rows.target if len(rows.target) else _nameless_places(rows).astype(np.int16)[rows.truth]
     rising = rows.take(np.argsort(truth, kind="stable"))
     return replace(rising, truth=rising.truth[::-1], target=rising.target[::-1])
 

@@ -13,6 +13,7 @@ from comparator.evidence.side import Evidence, Side
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.selection import check_are_data_sets, matching, read_data_sets
+from comparator.sources.tables.score_values import may_hold_text
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
@@ -41,7 +42,7 @@ def without_totals(table: Table, pick: str | None) -> Table:
         return table
     labels: list[str] = []
     for row in range(len(table) - 1, max(len(table) - _LAST_ROWS, 1) - 1, -1):
-        cells = {name: column.iloc[row] for name, column in table.columns.items()}
+        cells = {name: column.iloc[row] for name, column in table.columns.items() if may_hold_text(column)}
         named = [name for name, cell in cells.items() if isinstance(cell, str) and cell != pick and is_a_total(cell)]
         if not (named and all((table.columns[name] == cells[name]).sum() == 1 for name in named)):
             break

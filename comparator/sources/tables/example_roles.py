@@ -75,14 +75,16 @@ def _scores_come_first(table: Table, options: Options) -> bool:
         return True
     truths = [table.columns[name] for name, role in roles.items() if role == "y_true"]
     predictions = [table.columns[n] for n, role in roles.items() if role in ("unsure", "y_score", "proba")]
-    is_prose = any(each[:200].astype(str).str.count(r"\w \w").mean() > 2 for each in (*truths, *predictions))
     if truths and not predictions:  # a bare score predicts only numbers, or one of two classes
         return not _is_numeric(truths[0]) and truths[0].nunique() > 2
     if list(map(squash, scores)) == ["score"] and all(map(_is_numeric, predictions)):
         return False  # as for essays, where the score is the truth
+    if not (scores and truths):
+        return bool(scores)
+    is_prose = any(each[:200].astype(str).str.count(r"\w \w").mean() > 2 for each in (*truths, *predictions))
     pairs = product(*([name for name, role in roles.items() if role == each] for each in ("y_true", "unsure")))
     unrelated = [not could_predict(table, truth, prediction) for truth, prediction in pairs]
-    return bool(scores) and (is_prose or not truths or (bool(unrelated) and all(unrelated)))
+    return is_prose or (bool(unrelated) and all(unrelated))
 
 
 def _is_numeric(column: Any) -> bool:

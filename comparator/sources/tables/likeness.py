@@ -32,9 +32,10 @@ def fitting(table: Table, truths: Iterable[str], predicted: str) -> dict[str, fl
 def could_predict(table: Table, truth: str, predicted: str) -> bool:
     """However badly. Right or wrong, beside a truth of several classes, is a score and no prediction."""
     sample = _sample(table, truth, predicted)
-    if sample is None:
-        return False
-    true, called = sample
+    return sample is not None and _could_predict(*sample)
+
+
+def _could_predict(true: Column, called: Column) -> bool:
     classes, labels = set(true.classes or ()), set(called.classes or [None])
     if labels == {0, 1} and not classes <= labels:
         return False
@@ -46,7 +47,7 @@ def could_predict(table: Table, truth: str, predicted: str) -> bool:
 def is_on_the_scale(table: Table, truth: str, predicted: str) -> bool:
     """As a model's predictions are, and most features are not."""
     sample = _sample(table, truth, predicted)
-    if sample is None or not could_predict(table, truth, predicted):
+    if sample is None or not _could_predict(*sample):
         return False
     true, called = sample
     if called.words or (len(true.classes or ()) == 2 and not called.is_continuous):

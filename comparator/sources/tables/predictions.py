@@ -142,6 +142,8 @@ def held_out(table: Table, options: Options) -> Table:
 
 
 def _could_be_ids(table: Table, name: str) -> bool:
+    if table.columns[name].dtype.kind == "f":
+        return False
     cells = table.columns[name][:2000].astype(str)
     return cells.is_unique and not (is_row_number(name) or cells.str.fullmatch(r"-?\d*\.\d+(?:e-?\d+)?").any())
 

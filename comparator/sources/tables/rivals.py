@@ -6,7 +6,7 @@ from comparator.errors import InputError
 from comparator.evidence.guesses import Reading
 from comparator.sources.tables.column_words import subject_of
 from comparator.sources.tables.likeness import could_predict
-from comparator.sources.tables.score_values import holds_lists
+from comparator.sources.tables.score_values import holds_lists, may_hold_text
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
@@ -58,6 +58,8 @@ def are_twins(table: Table, first: str, second: str) -> bool:
 
 
 def is_prose(table: Table, name: str) -> bool:
+    if not may_hold_text(table.columns[name]):
+        return False
     cells = table.columns[name][:200]
     if holds_lists(cells):
         return not all(isinstance(item, int | float) for cell in cells[:5] if np.iterable(cell) for item in cell)

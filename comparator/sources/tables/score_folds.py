@@ -20,6 +20,7 @@ from comparator.sources.tables.score_values import as_scores, holds_lists
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.text import counted, listing
 
+ROW_NUMBER, ONE_FOLD = "row number", "one fold"  # columns that are added to rows which name no fold
 _SUMMARIES = SUMMARIES | {"median", "std", "sd", "stdev", "stddev", "deviation", "se", "sem"}
 _SUMMARIES |= {"var", "variance", "min", "max", "sum", "total", "oof", "all", "pooled"}
 _PERIODS = {"year", "season", "month", "week", "period", "window"}
@@ -104,8 +105,8 @@ def with_folds(table: Table, options: Options) -> Table:
     if not is_vouched:
         raise _no_folds(table, int(place.max()) + 1)
     if not (options.design or table.known.rows_are_folds):  # of a data set, for which their mean is enough
-        added = {"row number": place, "one fold": pd.Series(0, table.index)}
-        return replace(table, columns=table.columns | added).stating(fold="one fold", seed="row number")
+        added = {ROW_NUMBER: place, ONE_FOLD: pd.Series(0, table.index)}
+        return replace(table, columns=table.columns | added).stating(fold=ONE_FOLD, seed=ROW_NUMBER)
     return (
         _without_unnamed_summaries(_numbered(table, place, options)) if not keys else _numbered(table, place, options)
     )
@@ -113,7 +114,7 @@ def with_folds(table: Table, options: Options) -> Table:
 
 def _numbered(table: Table, place: "pd.Series[Any]", options: Options) -> Table:
     role = "seed" if options.design and options.design.has_one_test_set else "fold"
-    return replace(table, columns=table.columns | {"row number": place}).stating(**{role: "row number"})
+    return replace(table, columns=table.columns | {ROW_NUMBER: place}).stating(**{role: ROW_NUMBER})
 
 
 def _as_list(cell: Any) -> list[Any] | None:

@@ -41,13 +41,20 @@ def as_scores(series: "pd.Series[Any]") -> Floats | None:
     return np.where(np.abs(values) < MAX_SCORE**0.5, values, np.nan) if np.isfinite(values).any() else None
 
 
+def may_hold_text(series: "pd.Series[Any]") -> bool:
+    """Or lists. Its type alone tells, which spares looking at any cell."""
+    return series.dtype.kind not in "iufbmM"
+
+
 def holds_grades(series: "pd.Series[Any]") -> bool:
     """Whether its own words say which is better, as pass and fail do, and yes and no do not."""
-    return any(str(cell).lower().startswith(("pass", "fail", "correct", "incorrect")) for cell in series[:50])
+    return may_hold_text(series) and any(
+        str(cell).lower().startswith(("pass", "fail", "correct", "incorrect")) for cell in series[:50]
+    )
 
 
 def holds_lists(series: "pd.Series[Any]") -> bool:
-    return any(isinstance(cell, tuple | list | dict | np.ndarray) for cell in series[:50])
+    return may_hold_text(series) and any(isinstance(cell, tuple | list | dict | np.ndarray) for cell in series[:50])
 
 
 def hashable(series: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -9,7 +9,7 @@ from typing import Any
 from comparator.errors import InputError
 from comparator.evidence.fold_scores import Fold
 from comparator.metrics.directions import is_cost, is_measure
-from comparator.metrics.names import built_in
+from comparator.metrics.names import built_in, is_metric
 from comparator.options import Options
 from comparator.sources.fold_names import label_of, split_name, squash
 from comparator.sources.layout import Layout, Scores
@@ -18,7 +18,7 @@ from comparator.sources.study_names import counts_rounds, names_data_sets
 from comparator.sources.tables.column_words import plainly_the_truth
 from comparator.sources.tables.mixtures import mixture, telling_apart
 from comparator.sources.tables.model_names import IsKind, by_model, columns_of, is_derived
-from comparator.sources.tables.score_folds import with_folds, without_summaries
+from comparator.sources.tables.score_folds import ONE_FOLD, ROW_NUMBER, with_folds, without_summaries
 from comparator.sources.tables.score_values import as_scores
 from comparator.sources.tables.table import Table, is_row_number, number
 
@@ -63,9 +63,9 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
 
 
 def models_of_scores(table: Table, options: Options, alone: bool) -> list[str]:
-    roles = {*_roles(table, options).values(), table.model_column(options), *map(table.spelt, options.choosing)}
-    if table.find("metric", options) and table.find("value", options):
+    if any(map(is_metric, table.columns)) or (table.find("metric", options) and table.find("value", options)):
         return []
+    roles = {*_roles(table, options).values(), table.model_column(options), *map(table.spelt, options.choosing)}
     numeric = (name for name in table.columns if name not in roles and as_scores(table.columns[name]) is not None)
     return models_in(
         (split_name(name)[1] if split_name(name)[0].fold is not None else name for name in numeric), options, alone
@@ -116,17 +116,17 @@ def _key(name: str, roles: dict[str, str]) -> str | None:
 
 
 def _check_one_study(table: Table, roles: dict[str, str], options: Options) -> None:
-    keys = [name for name in roles.values() if name not in ("row number", "one fold")]
-    if len(set(zip(*(table.columns[name].astype(str) for name in keys), strict=True))) == len(table):
+    keys = [name for name in roles.values() if name not in (ROW_NUMBER, ONE_FOLD)]
+    if len(set(zip(*(map(str, table.columns[name].tolist()) for name in keys), strict=True))) == len(table):
         return
     others = [name for name in table.columns if name not in roles.values() and split_name(name)[0].fold is None]
-    if "row number" in roles.values():  # whose rows may rightly be counted, and differ in any number
+    if ROW_NUMBER in roles.values():  # whose rows may rightly be counted, and differ in any number
         others = [name for name in others if as_scores(table.columns[name]) is None]
     if columns := telling_apart(table, keys, (name for name in others if name != table.find("value", options))):
         raise mixture(
             table,
             columns,
-            "data set" if "one fold" in table.columns else "fold" if "fold" in roles else "seed",
+            "data set" if ONE_FOLD in table.columns else "fold" if "fold" in roles else "seed",
             options,
         )
 

@@ -71,6 +71,7 @@ class Table:
     known: Known = field(default_factory=Known)
     features: Mapping[str, pd.Series[Any]] = field(default_factory=dict)  # what the model was given; they have no role
     lines: Array | None = None  # each row's place in the source, once some are left out
+    parsed: dict[str, tuple[pd.Series[Any], Array]] = field(default_factory=dict)  # shared with its copies
     hashed: tuple[str, ...] = ()  # columns of IDs that were read as keys, to save room
 
     @staticmethod
@@ -130,13 +131,10 @@ class Table:
         """A column as times. It is parsed once, however many models the table holds."""
         from comparator.sources.tables.dates import read_times  # imports pandas
 
-        if name not in self._times:
-            self._times[name] = read_times(self.columns[name], f"{name} in {self.name}")
-        return self._times[name]
-
-    @cached_property
-    def _times(self) -> dict[str, Array]:
-        return {}
+        column = self.columns[name]
+        if name not in self.parsed or self.parsed[name][0] is not column:
+            self.parsed[name] = column, read_times(column, f"{name} in {self.name}")
+        return self.parsed[name][1]
 
     def fold_column(self, options: Options) -> str | None:
         if (fold := self.find("fold", options)) or options.turned_off("fold"):
@@ -210,12 +208,16 @@ class Table:
         # It names a column, so a model column only says which sheet or study the rows are of.
         table = self.where(self.columns[own].notna().to_numpy(bool)) if usual == ["sheet"] else self
         idle = [name for name in usual if len(table.rows_by(name)) < 2]
+        if not idle:
+            return self
         kept = {name: column for name, column in table.columns.items() if name not in idle and column.notna().any()}
-        return replace(table, columns=kept) if idle else self
+        return replace(table, columns=kept)
 
     def where(self, keep: Any) -> Table:
         lines = (np.arange(len(self), dtype=np.int32) if self.lines is None else self.lines)[keep]
-        return replace(self, columns={name: column.iloc[keep] for name, column in self.columns.items()}, lines=lines)
+        return replace(
+            self, columns={name: column.iloc[keep] for name, column in self.columns.items()}, lines=lines, parsed={}
+        )
 
     def rows_by(self, name: str) -> dict[str, Array]:
         """The rows that have each value of a column. Empty cells are in none."""

@@ -52,6 +52,8 @@ def predictors(table: Table, options: Options, alone: bool = False) -> dict[str,
     truth = _truth(table, options)
     if truth is None or table.metadata or any(table.given(role, options) for role in PREDICTED):
         return {}
+    if not alone and any(map(table.spelt, ("y_pred", "y_score"))):
+        return {}
     classes = {str(label).casefold() for label in table.columns[truth][:1000].unique()}
     free = _free(table, truth, options)
     chances = [name for name in free if without_class(class_in(name) or "").casefold() in classes]
