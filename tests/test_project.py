@@ -26,6 +26,11 @@ def test_help_loads_nothing_heavy():
     assert loaded_by("--help") == "0 []"
 
 
+def test_reading_runs_needs_no_pandas_of_our_own():
+    script = f"import sys, comparator.api.comparing, comparator.api.stored; print({HEAVY})"
+    assert shell("python", "-c", script).stdout.strip() == "['scipy']"
+
+
 def test_comparing_files_needs_no_mlflow(tmp_path):
     table(V12).to_csv("a.csv")
     table(V13).to_csv("b.csv")

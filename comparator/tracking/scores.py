@@ -14,7 +14,8 @@ from comparator.evidence.side import Side
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.options import Options
 from comparator.sources.fold_names import squash
-from comparator.sources.tables.example_roles import Declared, counts_answers
+from comparator.sources.tables.declared import Declared
+from comparator.sources.tables.example_roles import counts_answers
 from comparator.sources.tables.examples import read_examples
 from comparator.sources.tables.ids import as_text
 from comparator.sources.tables.score_values import as_scores

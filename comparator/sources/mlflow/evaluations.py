@@ -11,7 +11,7 @@ from comparator.metrics.directions import is_cost, usual_direction
 from comparator.metrics.names import is_metric
 from comparator.options import Options
 from comparator.sources.mlflow.runs import Runs, logged_tables, name_of
-from comparator.sources.tables.example_roles import Declared
+from comparator.sources.tables.declared import Declared
 from comparator.sources.tables.reading import load_table
 from comparator.sources.tables.table import Table
 

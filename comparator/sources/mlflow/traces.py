@@ -18,7 +18,7 @@ from comparator.errors import InputError
 from comparator.metrics.directions import usual_direction
 from comparator.progress import progress
 from comparator.sources.mlflow.runs import Runs, name_of
-from comparator.sources.tables.example_roles import Declared
+from comparator.sources.tables.declared import Declared
 from comparator.sources.tables.harnesses import digest
 from comparator.sources.tables.score_values import as_score
 from comparator.sources.tables.table import Table

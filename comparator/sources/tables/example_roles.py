@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -12,12 +10,12 @@ from comparator.metrics.names import built_in, is_metric, words
 from comparator.options import Options
 from comparator.sources.fold_names import says_fold, squash
 from comparator.sources.tables.column_words import guessed_role
+from comparator.sources.tables.declared import DECLARED
 from comparator.sources.tables.likeness import could_predict
 from comparator.sources.tables.roles import holds_predictions
 from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table
 
-DECLARED = "examples"  # the key of a table's metadata under which its source says what it holds
 _ID_WORDS = {"id", "ids", "uid", "uuid", "idx", "index", "qid"}
 _EXAMPLES = {"question", "example", "sample", "item", "prompt", "problem", "instance", "query", "input", "case", "row"}
 _EXAMPLES |= {"instruction"}
@@ -29,22 +27,6 @@ _GROUPS |= {"question", "prompt", "input", "query", "problem", "title", "repo", 
 _ANSWERS = {"repeat", "repetition", "rep", "attempt", "trial", "sample", "run", "rollout", "generation", "try"}
 _MOST_SEEDS = 100
 _ONLY_OF_MANY_ROWS = {"kappa", "kappa_linear", "kappa_unweighted", "auc", "mcc", "r2", "pearson", "spearman", "rmse"}
-
-
-@dataclass(frozen=True)
-class Declared:
-    """What a source that knows its own scores says of them. It is stored by `log_scores`."""
-
-    scores: Mapping[str, bool | None]  # whether higher is better; the first decides
-    extras: Mapping[str, bool | None] = field(default_factory=dict)  # compared only when they are named
-    scorers: str | None = None
-
-    @staticmethod
-    def of(table: Table) -> Declared | None:
-        return Declared(**table.metadata[DECLARED]) if DECLARED in table.metadata else None
-
-    def as_metadata(self) -> dict[str, Any]:
-        return {DECLARED: vars(self)}
 
 
 def holds_examples(table: Table, options: Options) -> bool:

@@ -17,9 +17,9 @@ from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.records import check_format
 from comparator.sources.tables import columns
+from comparator.sources.tables.declared import Declared
 from comparator.sources.tables.describing import features_of
 from comparator.sources.tables.example_roles import (
-    Declared,
     could_group,
     counts_answers,
     id_columns,

@@ -11,7 +11,7 @@ import pandas as pd
 
 from comparator.errors import InputError
 from comparator.metrics.directions import usual_direction
-from comparator.sources.tables.example_roles import Declared
+from comparator.sources.tables.declared import Declared
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
