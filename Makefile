@@ -19,7 +19,7 @@ lint: $(VENV)/.dev
 
 # Needs git, chromium, PostgreSQL and actionlint; .ci/run installs them.
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m "slow or long"
 
 # Needs conda on PATH, or CONDA_EXE.
 test-conda: $(VENV)/.test
@@ -28,7 +28,7 @@ test-conda: $(VENV)/.test
 test-oldest: $(VENV)/.dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-oldest --resolution lowest-direct --editable '.[test]'
-	.venv-oldest/bin/pytest -q -n 2
+	.venv-oldest/bin/pytest -q -n 2 -m "not slow and not conda"
 
 schemas: $(VENV)/.test
 	$(BIN)/python -m tests.schemas

@@ -5,6 +5,7 @@ from typing import NamedTuple
 for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
     del os.environ[name]  # the tests never touch the developer's own store
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes already fill the cores
 
 import mlflow  # noqa: E402
 import pytest  # noqa: E402

@@ -45,7 +45,7 @@ def follow(page, command):
                 done = shell(program, *arguments, cwd=ROOT)
                 assert done.returncode == 0, (line, done.stderr)
             else:
-                assert line == "pip install ." or f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+                assert program == "pip" or f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
     return namespace
 
 

@@ -18,11 +18,11 @@ from comparator.sources.functions import own_metric
 from comparator.sources.mlflow.runs import Runs
 from comparator.sources.resolve import Resolver, Source
 from comparator.sources.sides import read_sides, with_trials
-from comparator.sources.tables import roles, table
+from comparator.sources.tables import column_words, table
 from comparator.store import Store
 from comparator.text import items, listing
 
-COLUMN_ROLES = (*roles.ROLES, "fold", "repeat", "seed", "time", "cutoff", *table.ROLES)
+COLUMN_ROLES = (*column_words.ROLES, "fold", "repeat", "seed", "time", "cutoff", *table.ROLES)
 
 
 @dataclass(frozen=True)

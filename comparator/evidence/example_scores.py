@@ -97,7 +97,8 @@ def _columns(
             in_rules = [each for each in (*alike, metric) if each in options.ruled]
             found[columns] = list(dict.fromkeys(in_rules)) or alike or [metric]
         elif is_named and not (metric in options.bounded and metric.name in sides[-1].numbers):
-            raise _missing(metric.name, sides[columns.index(None)], joined.sides[columns.index(None)])
+            place = columns.index(None)
+            raise _missing(metric.name, sides[place], joined.sides[place], ruled=metric in options.ruled)
         elif not is_named:
             lacking = sides[columns.index(None)].name
             findings.append(finding("scorers-differ", f"{lacking} has no {metric.name}, so it is not compared."))
@@ -118,10 +119,11 @@ def _is_a_feature(joined: Joined, columns: list[str]) -> bool:
     return is_unknown and len(own) > 1 and np.array_equal(own[0], own[1])
 
 
-def _missing(name: str, side: Evidence, examples: Examples) -> InputError:
+def _missing(name: str, side: Evidence, examples: Examples, ruled: bool = False) -> InputError:
+    choose = f"Choose a score that both sides have, as {Reading('metric', examples.usual[0])}."
     return InputError(
         f"{side.name} has no score named {name}. It has: {listing(examples.scores, 30)}. "
-        f"Choose a score that both sides have, as {Reading('metric', examples.usual[0])}."
+        + ("Score it, or correct the rule that speaks of it." if ruled else choose)
     )
 
 

@@ -32,6 +32,6 @@ def row_losses(side: Rows, form: Form, count: int) -> Array:
 
 
 def over_repeats(values: Array, count: int) -> Array:
-    """Each row's mean, in single precision to save room."""
-    values = values.astype(np.float32)
+    """Each row's mean. Counts take single precision, to save room."""
+    values = values if values.dtype.kind == "f" else values.astype(np.float32)
     return values if len(values) == count else np.asarray(values.reshape(-1, count).mean(0))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -124,6 +125,7 @@ def gate(baseline, candidate, suffix):
     return comparator.gate(*paths, metrics=metrics or None, design=None if len(baseline) > 10 else "kfold").gate
 
 
+@pytest.mark.long
 @settings(max_examples=500)
 @given(st.sampled_from(list(EVIDENCE)), seeds, formats, st.data())
 def test_a_worse_candidate_never_passes(kind, seed, suffix, data):

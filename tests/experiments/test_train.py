@@ -136,6 +136,7 @@ def test_grades_in_words_with_weights(lab, command, kaggle):
     assert comparator.inspect(run.info.run_id)["predictions"]["weighted"]
 
 
+@pytest.mark.long
 def test_the_example_trains_through_mlflow_run(lab):
     done = mlflow_run("train", lab, model="ridge", folds=3, repeats=2)
     assert done.returncode == 0, done.stderr

@@ -11,13 +11,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import cohen_kappa_score
 
 import comparator
-from tests.support import predictions, scores_of
+from tests.support import amounts, predictions, scores_of
 
-V1 = Path(__file__).with_name("v1")
+V1, V2 = (Path(__file__).with_name(version) for version in ("v1", "v2"))
 
 
 def lost(stored, opened, place=""):
@@ -39,9 +39,52 @@ def test_results_open_whole_and_draw(command, name):
     assert stored["summary"] in Path("out/report.html").read_text()
 
 
+@pytest.mark.parametrize(
+    "path", [*sorted(V2.glob("*verdict.json")), V2 / "admission.json", V2 / "ranking.json"], ids=lambda p: p.name
+)
+def test_results_of_version_2_open_whole_and_draw(path):
+    stored, opened = json.loads(path.read_text()), comparator.load_verdict(path)
+    assert set(lost(stored, opened.to_dict())) <= {".schema_version"}
+    assert stored["summary"] in opened.files["report.html"].decode()
+
+
+def run_of_version_2(lab, name, artifact=None):
+    run = lab.run(**json.loads((V2 / f"{name}.json").read_text()))
+    if artifact:
+        lab.client.log_artifact(run, shutil.copy(V2 / f"{name}.parquet", artifact))
+    return run
+
+
+def test_a_tracked_run_of_version_2_equals_the_same_training_today(lab):
+    _, rows = amounts(rows=60)
+    today = comparator.track_cv(
+        Ridge(), rows[["y_pred"]], rows.y_true, ids=rows.id, cv=3, sample_weight=1 + rows.id % 2
+    )
+    verdict = comparator.compare(run_of_version_2(lab, "tracked", "predictions.parquet"), today.run_id)
+    assert verdict.outcome == "equivalent"
+    assert verdict.design.weighted
+
+
+def test_scores_and_folds_of_version_2(lab):
+    scores = comparator.inspect(run_of_version_2(lab, "scores", "scores.parquet"))
+    assert scores["examples"]["means"] == {"correct": 17 / 20}
+    assert comparator.inspect(run_of_version_2(lab, "folds"))["scores"] == {"accuracy": [0.5, 0.6], "loss": [2, 1]}
+
+
+def test_a_policy_of_version_2():
+    sides = (side.assign(part="test", site=side.id % 2) for side in amounts())
+    gate = comparator.gate(*sides, policy=V2 / "policy.yaml").to_dict()["gate"]
+    assert lost(json.loads((V2 / "verdict.json").read_text())["gate"]["policy"], gate["policy"]) == []
+    assert gate["passed"]
+
+
 def test_the_upgrade_names_the_kind_and_tells_floors_from_changes():
     verdict = comparator.load_verdict(V1 / "verdict.json")
     assert verdict.kind == "verdict"
+    assert [check.slice for check in verdict.gate.rules if check.requires == "not_worse"] == [
+        "site = north",
+        "site = south",
+    ]
     assert [check.judges for check in verdict.gate.rules] == ["change"] * 3 + ["level"] * 2 + ["change"]
 
 
@@ -99,14 +142,16 @@ def test_predictions_and_policy():
     assert verdict.confidence == 0.9
 
 
-def test_a_recorded_promotion_can_be_rolled_back(lab):
+@pytest.mark.parametrize("version", [V1, V2], ids=lambda path: path.name)
+def test_a_recorded_promotion_can_be_listed_and_rolled_back(lab, version):
     lab.name = "grader"
     model = lab.register(lab.run(), lab.run(), champion=2)
     prefix = sha256(
         f"grader@champion@{lab.client.get_registered_model('grader').creation_timestamp}".encode()
     ).hexdigest()[:16]
-    entries = {f"{prefix}.{key}": value for key, value in json.loads((V1 / "promotions.json").read_text()).items()}
+    entries = {f"{prefix}.{key}": value for key, value in json.loads((version / "promotions.json").read_text()).items()}
     lab.client.create_experiment("comparator-promotions", tags={"comparator.ledger": lab.run(params=entries)})
+    assert [step.after for step in comparator.history(f"{model}@champion").steps] == ["1", "2"]
     comparator.rollback(f"{model}@champion")
     assert lab.champion() == 1
 

@@ -8,6 +8,8 @@ from sklearn.metrics import cohen_kappa_score
 import comparator
 from tests.support import codes
 
+pytestmark = pytest.mark.long
+
 
 def rows(first, count):
     rng = np.random.default_rng(first)

@@ -256,6 +256,7 @@ def test_a_run_that_is_already_full_is_refused_before_training(lab):
             comparator.track_cv(Untrainable(), X, FLAG)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("y", "model", "options", "metric", "expected"),
     [

@@ -5,6 +5,8 @@ import re
 from comparator.metrics.names import words
 from comparator.sources.fold_names import squash
 
+PREDICTED = ("y_pred", "y_score", "proba")
+ROLES = ("y_true", *PREDICTED, "id", "group", "weight")
 _PLAINLY_TRUTH = {"true", "truth", "target", "targets", "label", "labels", "actual", "actuals", "gt", "observed", "y"}
 _PLAINLY_TRUTH |= {"obs", "gold", "ytrue", "groundtruth"}
 _TRUTH = _PLAINLY_TRUTH | {"grade", "diagnosis", "class", "rating", "severity", "outcome", "sii"}

@@ -53,7 +53,7 @@ def labels(series: "pd.Series[Any]", subject: str) -> Column:
     empty = np.array([*(str(label).lower() in EMPTY for label in classes), True])
     _refuse(empty[codes], series, f"{subject} is empty")
     if not any(isinstance(label, str) for label in classes):
-        return _compact(np.array(classes, dtype=float)[codes])
+        return _compact(numbers(pd.Series(np.array(classes, dtype=float)[codes]), subject))
     return words_of(codes, classes)
 
 

@@ -98,7 +98,7 @@ def _inspect(log: Record, name: str) -> Table:
     )
     table = _table(rows, Declared(scores, {"total_time": False, "total_tokens": False}, scorers), name)
     columns = {own: column for own, column in table.columns.items() if own != "content" or not planned}
-    return replace(table, columns=columns, metadata=table.metadata | {"name": log["eval"].get("model")})
+    return replace(table, columns=columns, metadata=table.metadata | {"name": str(log["eval"].get("model") or "")})
 
 
 def _promptfoo(results: list[Record], name: str) -> Table:

@@ -91,11 +91,10 @@ def _of_one_length(lists: dict[str, list[Any]]) -> dict[str, list[Any]]:
 
 def _of_records(records: list[Any]) -> pd.DataFrame:
     """An object within a record, such as `metrics`, gives a column for each of its values."""
-    is_nested = (
-        isinstance(records[0], dict) and any(isinstance(value, dict) for value in records[0].values())
-        if records
-        else False
-    )
-    return (pd.json_normalize(records, sep="_", max_level=_DEEPEST) if is_nested else pd.DataFrame(records)).rename(
-        columns=str
-    )
+    shapes = {len(each) if isinstance(each, list) else "object" for each in records if isinstance(each, list | dict)}
+    if len(shapes) > 1:
+        raise ValueError("its rows are not all of one kind")
+    first = records[0] if records and isinstance(records[0], dict) else {}
+    is_nested = any(isinstance(value, dict) for value in first.values())
+    frame = pd.json_normalize(records, sep="_", max_level=_DEEPEST) if is_nested else pd.DataFrame(records)
+    return frame.rename(columns=str)

@@ -11,11 +11,11 @@ from comparator.evidence.guesses import Guess, Reading, Subject
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.tables import columns
-from comparator.sources.tables.column_words import guessed_role, plainly_the_truth
+from comparator.sources.tables.column_words import PREDICTED, guessed_role, plainly_the_truth
 from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, fitting
 from comparator.sources.tables.model_names import is_derived
 from comparator.sources.tables.rivals import is_prose
-from comparator.sources.tables.roles import PREDICTED, Roles
+from comparator.sources.tables.roles import Roles
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.text import listing
 

@@ -9,8 +9,8 @@ from comparator.metrics.names import words
 from comparator.metrics.rows import Class, Rows
 from comparator.options import Options
 from comparator.sources.tables import columns
-from comparator.sources.tables.column_words import guessed_role, without_class
-from comparator.sources.tables.roles import PREDICTED, Roles, only
+from comparator.sources.tables.column_words import PREDICTED, guessed_role, without_class
+from comparator.sources.tables.roles import Roles, only
 from comparator.sources.tables.table import Table
 
 _SAMPLE = 10_000

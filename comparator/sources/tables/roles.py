@@ -10,6 +10,8 @@ from comparator.metrics.rows import Class
 from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.tables.column_words import (
+    PREDICTED,
+    ROLES,
     class_in,
     could_be_truth,
     guessed_role,
@@ -24,8 +26,6 @@ from comparator.sources.tables.rivals import are_twins, is_prose, matched, narro
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
-PREDICTED = ("y_pred", "y_score", "proba")
-ROLES = ("y_true", *PREDICTED, "id", "group", "weight")
 STANDARD_NAMES = {role: role for role in ROLES} | {"weight": "sample_weight"}
 _STANDARD_PREFIX = "proba_"
 

@@ -84,7 +84,7 @@ class Table:
         for label, column in frame.items():
             if columns.setdefault(str(label).strip(), column) is not column:
                 raise InputError(f"{name} has two columns named '{label}'. Rename or remove one.")
-        if not len(frame):
+        if frame.empty:
             raise InputError(f"{name} has no rows. Give a table with a row for each fold or prediction.")
         return Table(name, columns)
 

@@ -7,6 +7,7 @@ from comparator.metrics.names import is_metric, words
 from comparator.options import Options
 from comparator.sources.tables import columns
 from comparator.sources.tables.column_words import (
+    PREDICTED,
     class_in,
     guessed_role,
     plainly_the_truth,
@@ -16,7 +17,6 @@ from comparator.sources.tables.column_words import (
 from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, is_on_the_scale
 from comparator.sources.tables.mixtures import telling_apart
 from comparator.sources.tables.model_names import Columns, by_model, columns_of, is_derived
-from comparator.sources.tables.roles import PREDICTED
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.sources.tables.time_columns import is_numeric
 from comparator.sources.tables.timing import Timing
