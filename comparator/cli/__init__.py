@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import re
 import signal
 import sys
 from contextlib import suppress
@@ -25,6 +26,7 @@ _SWITCHES = {
     "--log": "--no-log",
     "--no-log": None,
 }
+_AS_PARAMETERS = "Under mlflow run, write --FLAG VALUE as -P FLAG=VALUE, and a bare --FLAG as -P FLAG=true."
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 4, 130
 
 
@@ -55,7 +57,8 @@ def run(arguments: list[str], command: click.Command = commands) -> int:
         path = error.ctx.command_path if error.ctx else "comparator"
         return _fail(f"{error.format_message()} See {path} --help.", BAD_INPUT)
     except InputError as error:
-        return _fail(str(error), BAD_INPUT)
+        under_mlflow_run = "MLFLOW_RUN_ID" in os.environ and "--log" in arguments and " --" in str(error)
+        return _fail(f"{error} {_AS_PARAMETERS}" if under_mlflow_run else str(error), BAD_INPUT)
     except StoreError as error:
         return _fail(str(error), BROKEN)
     except KeyboardInterrupt:
@@ -69,10 +72,15 @@ def run(arguments: list[str], command: click.Command = commands) -> int:
 
 
 def _with_switches(arguments: list[str]) -> list[str]:
-    """`mlflow run` can pass only values, so `--promote true` and `--promote false` must work too."""
+    """`mlflow run` can pass only values, so `--promote true` and `--promote false` must work too.
+
+    Its parameters are often written with underscores, as `-P allow_first=true`.
+    """
     kept: list[str] = []
     for argument in arguments:
-        if not (kept and kept[-1] in _SWITCHES and argument.lower() in ("true", "false")):
+        if re.fullmatch(r"--[a-z_]+", argument):
+            kept.append(argument.replace("_", "-"))
+        elif not (kept and kept[-1] in _SWITCHES and argument.lower() in ("true", "false")):
             kept.append(argument)
         elif argument.lower() == "false" and (opposite := _SWITCHES[kept.pop()]):
             kept.append(opposite)

@@ -12,7 +12,9 @@ from comparator.stats.exact import fewest_for
 from comparator.stats.method import MOST_TIMES
 from comparator.text import counted
 
-_OF_SERIES = "Each series must change over time, and a panel needs a column that names its series. Otherwise use wape."
+OF_SERIES = (
+    "If the rows are of several series, name their column with --column id=NAME. If one never changes, use wape."
+)
 
 
 def summarise(baseline: str, candidate: str, metrics: Mapping[str, Comparison], study: Study, margin: float) -> str:
@@ -123,7 +125,7 @@ def caveats(metrics: Mapping[str, Comparison], pairs: Pairs, study: Study) -> It
         if metric.evidence == "rows" and metric.difference.low is None and not (study.time and metric.detectable):
             of_series = any(each.of_series for each in pairs.metrics if each.name == name)
             yield finding(
-                "undefined", f"The change in {name} has no interval on these rows.", _OF_SERIES if of_series else None
+                "undefined", f"The change in {name} has no interval on these rows.", OF_SERIES if of_series else None
             )
         elif metric.detectable is None:
             yield finding("no-spread", f"The change in {name} is the same everywhere, so its spread is unknown.")

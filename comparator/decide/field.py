@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from comparator.decide.explain import OF_SERIES
 from comparator.decide.judged import Judged
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.example_scores import usual_metrics
+from comparator.evidence.findings import CODES
 from comparator.evidence.forms import Forms
 from comparator.evidence.guesses import Guess
 from comparator.evidence.missing_metric import to_choose
@@ -88,7 +90,8 @@ def scored(runs: Sequence[Evidence], options: Options, skipped: list[Skipped]) -
             raise LacksEvidence(f"{doubtful.reason} State {doubtful.choices}.")
         score = alone.deciding.summary("candidate").estimate(options.alpha)
         if score.value is None:
-            skipped.append(Skipped(run.name, f"Its {metric.name} is undefined on these rows."))
+            remedy = OF_SERIES if metric.of_series else CODES["undefined"].remedy
+            skipped.append(Skipped(run.name, f"{metric.name} is undefined on the rows of {run.name}. {remedy}"))
             continue
         said = (*sorted(run.fingerprints.items()), *sorted(run.split_parameters.items()))
         splits = (alone.pairs.design, said, run.rows_digest(), run.side.loss, run.weighting)

@@ -62,7 +62,9 @@ def _undermined(judged: Judged, anything_judged: bool) -> Iterator[Check]:
         blocks = undermines == "always" or (undermines == "of the candidate" and found in of_the_candidate)
         if blocks and found.code not in judged.options.accept and (anything_judged or found.code == "run-unusable"):
             remedy = f"{found.message} {found.remedy} To pass all the same, give --accept {found.code}."
-            yield Check(f"{found.code} is cured or accepted", None, "undecided", remedy=remedy, finding=found.code)
+            yield Check(
+                f"the finding {found.code} is cured or accepted", None, "undecided", remedy=remedy, finding=found.code
+            )
 
 
 def _doubts(judged: Judged, checks_of: Callable[[Judged], list[Check]]) -> Iterator[Check]:

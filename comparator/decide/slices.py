@@ -57,7 +57,8 @@ def slice_methods(pairs: Pairs, options: Options) -> list[SliceMethod]:
     if missing := [name for name in options.all_slices if name not in pairs.slices]:
         raise InputError(
             f"There is no column '{missing[0]}' to slice by. Both sides need predictions or per-example scores, and "
-            "one of them that column or tag. The logging helpers store it if it is named in slices=."
+            "one of them that column or tag. The logging helpers store it if it is named in slices=. "
+            "Two logged models can also be scored on a file that has it, with --data."
         )
     if structure is None or not options.all_slices:
         return []

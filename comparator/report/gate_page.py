@@ -34,6 +34,8 @@ def with_gate(page: Page, result: Verdict | Admission) -> Page:
     rules = Grid("Rules", header, rows, (0, 3), _WIDER if is_wider else "", "summary" if metrics else "answer", blocked)
     blocking = _blocking(gate)
     answer = _answer(gate, blocking)
+    stopped_by = {check.finding for check in blocking}
+    given = {each.code: each for each in reversed(page.findings) if each.code in stopped_by}.values()
     return replace(
         page,
         status=f"GATE {gate.status.upper()}",
@@ -41,7 +43,7 @@ def with_gate(page: Page, result: Verdict | Admission) -> Page:
         alerts=(*filter(None, [answer]), *page.alerts, *_skipped(gate)),
         warnings=(*([answer] if blocking else []), *page.warnings),
         next_step=_next_step(result, gate, blocking),
-        told=(*page.told, *(check.finding for check in blocking if check.finding)),
+        told=tuple(each for each in page.findings if each.code in ("inconclusive", "drift") or each in given),
         grids=[rules, *page.grids] if rows else page.grids,
     )
 
@@ -61,7 +63,7 @@ def _answer(gate: Gate, blocking: list[Check]) -> str:
     if not blocking:
         return f"It met all {len(gate.rules)} rules." if len(gate.rules) > 1 else ""
     if blocking[0].metric is None:
-        return f"It cannot pass until {listing((check.rule for check in blocking), 3)}."
+        return f"It cannot pass until {listing(dict.fromkeys(check.rule for check in blocking), 3)}."
     rules = listing((f"'{check.rule}'" for check in blocking), 3)
     return f"It fails {rules}." if gate.status == "failed" else f"The evidence does not settle {rules}."
 
@@ -80,4 +82,5 @@ def _next_step(result: Verdict | Admission, gate: Gate, blocking: list[Check]) -
         return f"Keep {result.baseline.name}. {where_to_look(result)}".strip() if isinstance(result, Verdict) else ""
     findings = result.findings if isinstance(result, Verdict) and blocking[0].metric else ()
     needed = [each.message for each in findings if each.code == "inconclusive"]
-    return " ".join([*needed, *dict.fromkeys(check.remedy for check in blocking if check.remedy)])
+    first_of_each = {check.rule: check.remedy for check in reversed(blocking) if check.remedy}
+    return " ".join([*needed, *dict.fromkeys(reversed(first_of_each.values()))])

@@ -6,6 +6,7 @@ from math import floor, log10
 from textwrap import wrap
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from comparator.arrays import Array
@@ -28,29 +29,29 @@ class _Map:
 
 
 def kappa_matrices(table: Array, labels: Sequence[object]) -> Figure:
-    weights = _Map("W: weights", kappa.weights(len(labels)), "Greys")
-    return _maps([_Map("O: observed", table), _Map("E: expected by chance", kappa.expected(table)), weights], labels)
+    weights = _Map("Cost of each error (W)", kappa.weights(len(labels)), "Greys")
+    return _maps([_Map("Counts (O)", table), _Map("By chance (E)", kappa.expected(table)), weights], labels)
 
 
 def compared_matrices(matrices: Matrices, names: Sequence[str]) -> Figure:
     tables = np.array(matrices.baseline), np.array(matrices.candidate)
     named, top = list(zip(names, tables, strict=True)), float(np.max(tables))
-    maps = [_Map(f"O: {name}", table, top=top) for name, table in named]
-    maps.append(_Map("Change in O", tables[1] - tables[0], "PuOr", signed=True))
+    maps = [_Map(f"{name} (O)", table, top=top) for name, table in named]
+    maps.append(_Map("Change in counts", tables[1] - tables[0], "PuOr", signed=True))
     if matrices.kappa_power is not None:
-        maps.append(_Map("W: weights", kappa.weights(len(matrices.labels), matrices.kappa_power), "Greys"))
-        maps += [_Map(f"E: {name}", kappa.expected(table), top=top) for name, table in named]
+        maps.append(_Map("Cost of each error (W)", kappa.weights(len(matrices.labels), matrices.kappa_power), "Greys"))
+        maps += [_Map(f"{name} by chance (E)", kappa.expected(table), top=top) for name, table in named]
     return _maps(maps, matrices.labels)
 
 
 def kappa_change(change: Array, labels: Sequence[str]) -> Figure:
     digits = max(3, 1 - floor(log10(np.abs(change).max() or 1)))  # so that no small change is all zeros
-    figure = _maps([_Map(f"By cell, in {10.0**-digits:.{digits}f}s", change * 10**digits, "PiYG", signed=True)], labels)
+    figure = _maps([_Map(f"Kappa won, x {10**digits:,}", change * 10**digits, "PiYG", signed=True)], labels)
     axes = panel(figure, 2.85, 0.28, 1.55, _SIDE)
     by_truth = change.sum(1)
     axes.barh(range(len(labels)), by_truth, color=[COLOURS["better" if part > 0 else "worse"] for part in by_truth])
     axes.axvline(0, color=INK, lw=1)
-    axes.set_yticks(*_ticks(labels), size=8)
+    _name_the_rows(axes, labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.locator_params(axis="x", nbins=2)
     axes.set_xlabel("kappa lost (-) or won (+)", size=8, labelpad=1)
@@ -65,13 +66,18 @@ def count_style(largest: float) -> str:
 
 def _are_numbered(labels: Sequence[object]) -> bool:
     longest = max(len(str(label)) for label in labels)
-    return longest > 5 or (longest > 2 and longest * min(len(labels), 10) > _LONGEST_TICKS)
+    return longest > 2 and longest * min(len(labels), 10) > _LONGEST_TICKS
 
 
 def _ticks(labels: Sequence[object]) -> tuple[range, list[str]]:
     ticks = range(0, len(labels), -(-len(labels) // 10))
-    texts = [f"#{place + 1}" for place in range(len(labels))] if _are_numbered(labels) else plain_names(labels, 6)
+    texts = [f"#{place + 1}" for place in range(len(labels))] if _are_numbered(labels) else plain_names(labels, 11)
     return ticks, [texts[tick] for tick in ticks]
+
+
+def _name_the_rows(axes: Axes, labels: Sequence[object]) -> None:
+    ticks, texts = _ticks(labels)
+    axes.set_yticks(ticks, texts, size=8, va="center", rotation=90 if max(map(len, texts)) > 4 else 0)
 
 
 def _maps(maps: Sequence[_Map], labels: Sequence[object]) -> Figure:
@@ -89,7 +95,7 @@ def _maps(maps: Sequence[_Map], labels: Sequence[object]) -> Figure:
         image = axes.imshow(each.values, cmap=each.colours, vmin=least, vmax=reach, interpolation="nearest")
         heading(axes, each.title, 0.5, 9)
         axes.set_xticks(*_ticks(labels), size=8 if len(labels) <= 7 else 7)
-        axes.set_yticks(*_ticks(labels), size=8)
+        _name_the_rows(axes, labels)
         axes.tick_params(length=0, pad=2)
         axes.spines[:].set_visible(False)
         axes.set_xlabel("predicted", size=8, labelpad=1)

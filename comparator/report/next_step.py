@@ -1,19 +1,33 @@
 """What to do about a verdict."""
 
+from itertools import chain
+
 from comparator import names
+from comparator.evidence.findings import Finding
+from comparator.results.ranking import Ranking
 from comparator.results.verdict import Verdict
+
+
+def first_to_settle(result: Verdict | Ranking) -> Finding | None:
+    """What leaves the answer open, or else what casts doubt on it."""
+    is_open = isinstance(result, Verdict) and result.outcome == "inconclusive"
+    opening = (each for each in result.findings if is_open and each.code in ("inconclusive", "undefined"))
+    return next(chain(opening, (each for each in result.findings if each.kind.undermines != "never")), None)
+
+
+def settling(found: Finding) -> str:
+    caution = "" if found.kind.undermines == "never" else "Do not rely on this answer yet. "
+    return f"{caution}{found.message} {found.remedy}"
 
 
 def next_step(verdict: Verdict) -> str:
     old, new = verdict.baseline.name, verdict.candidate.name
-    if open_question := next((each for each in verdict.findings if each.code == "inconclusive"), None):
-        return f"{open_question.message} {open_question.remedy}"
+    if found := first_to_settle(verdict):
+        return settling(found)
     if verdict.outcome == "inconclusive":
-        return f"Keep {old} until the findings are settled."
+        return f"Keep {old} for now."
     if verdict.outcome == "worse":
         return f"Keep {old}. {where_to_look(verdict)}".strip()
-    if any(each.kind.undermines != "never" for each in verdict.findings):
-        return "Settle the findings before you rely on this answer."
     if verdict.weak_slices or any(part.outcome == "worse" for part in verdict.slices):
         return f"Decide whether you can accept those slices, before you use {new}."
     if worse := [name for name, metric in verdict.metrics.items() if metric.outcome == "worse"]:

@@ -47,12 +47,12 @@ class Page:
     alerts: tuple[str, ...] = ()  # what else bears on the decision
     warnings: tuple[str, ...] = ()  # the same in a few words, for above a description's fold
     next_step: str = ""
-    told: tuple[str, ...] = ()  # the codes of the findings that the alerts or the next step give
+    told: tuple[Finding, ...] = ()  # the findings that the alerts or the next step give
 
     @property
     def untold(self) -> list[Finding]:
         """The findings that the answer does not already give."""
-        return [each for each in self.findings if each.code not in self.told]
+        return [each for each in self.findings if each not in self.told]
 
 
 def decimals(*values: float | None) -> int:

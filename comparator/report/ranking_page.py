@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from comparator.report.next_step import first_to_settle, settling
 from comparator.report.page import Grid, Page, change_cells, decimals, figure, interval, percent, with_arrow
 from comparator.report.reading import reading_line
 from comparator.results.ranking import Entry, Ranking
@@ -14,7 +15,7 @@ BRIEF = 25  # rows that a terminal shows
 def ranking_page(ranking: Ranking) -> Page:
     level, runs = percent(ranking.confidence), ranking.runs
     contenders = sum(run.contender for run in runs)
-    whole = leaderboard(ranking)
+    whole, doubt = leaderboard(ranking), first_to_settle(ranking)
     more = f" The HTML report and the JSON list all {len(runs):,} runs." if len(runs) > BRIEF else ""
     note = f"The contenders include the best run with {level} confidence.{more}"
     skipped = [[each.name, each.reason] for each in ranking.skipped]
@@ -43,7 +44,8 @@ def ranking_page(ranking: Ranking) -> Page:
         summary=ranking.summary,
         alerts=_left_out(ranking),
         warnings=(f"{len(skipped):,} left out.",) if skipped else (),
-        next_step=_next_step(ranking),
+        next_step=settling(doubt) if doubt else _next_step(ranking),
+        told=(doubt,) if doubt else (),
         basis=f"Judged on {ranking.design}, at {level} for all runs together.",
         reading=reading_line(ranking.task, ranking.guesses),
         grids=[grid for grid in grids if grid.rows],

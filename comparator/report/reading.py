@@ -21,9 +21,10 @@ def reading_line(task: TaskRead | None, guesses: Sequence[Guess], sides: Sequenc
 
 def sides_line(verdict: Verdict) -> str:
     layouts = verdict.baseline.layout, verdict.candidate.layout
+    loss = f" The loss is {verdict.candidate.loss}." if verdict.candidate.loss and "loss" in verdict.metrics else ""
     if layouts[0] == layouts[1]:
-        return f"Both sides: {layouts[0]}."
-    return " ".join(f"{name}: {layout}." for name, layout in zip(model_names(verdict), layouts, strict=True))
+        return f"Both sides: {layouts[0]}.{loss}"
+    return " ".join(f"{name}: {layout}." for name, layout in zip(model_names(verdict), layouts, strict=True)) + loss
 
 
 def read_as(side: Side) -> str:

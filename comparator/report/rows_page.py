@@ -50,6 +50,10 @@ def weak_slices_grid(verdict: Verdict) -> Grid:
     ]
     header = ["", f"{verdict.design.unit}s", *model_names(verdict), "change", "interval"]
     note = f"The intervals allow for the whole search, of {listing(verdict.searched_columns, 8)}."
+    if any(part.metric != verdict.primary_metric for part in verdict.weak_slices):
+        note += (
+            f" Rows of one class have no {verdict.primary_metric}, so their error is shown, which is worse if higher."
+        )
     return Grid(f"Where {verdict.primary_metric} is worse, worst first", header, rows, note=note, level="answer")
 
 
@@ -74,8 +78,12 @@ def _end(end: float | str | None) -> str | None:
 
 def worse_slices(verdict: Verdict) -> list[str]:
     """Those that were searched for, and those that were named."""
-    named = (f"{part.column} = {part.value}" for part in verdict.slices if part.outcome == "worse")
-    return list(dict.fromkeys([*map(in_words, verdict.weak_slices), *named]))
+    named: dict[str, list[str]] = {}
+    for part in verdict.slices:
+        if part.outcome == "worse":
+            named.setdefault(f"{part.column} = {part.value}", []).append(part.metric)
+    texts = [rows if verdict.primary_metric in own else f"{rows} (on {listing(own)})" for rows, own in named.items()]
+    return list(dict.fromkeys([*map(in_words, verdict.weak_slices), *texts]))
 
 
 def rows_note(verdict: Verdict) -> str:

@@ -53,7 +53,7 @@ def task_plots(verdict: Verdict) -> Iterator[Plot]:
     elif matrices:
         caption = f"{counted.capitalize()} by true and predicted class (O)"
         caption += "." if matrices.kappa_power is None else ", what chance would give (E), and each error's cost (W)."
-        yield Plot("matrices", caption, to_png(compared_matrices(matrices, plain_models(verdict, 18))))
+        yield Plot("matrices", caption, to_png(compared_matrices(matrices, plain_models(verdict, 14))))
         if matrices.kappa_change:
             figure = kappa_change(np.array(matrices.kappa_change), matrices.labels)
             yield Plot("kappa_change", "Where the kappa was won or lost. The parts sum to the change.", to_png(figure))

@@ -22,15 +22,22 @@ def time_plots(verdict: Verdict) -> list[Plot]:
 
 
 def _running(verdict: Verdict, over: OverTime) -> Figure:
-    figure, metric = canvas(2.5), verdict.primary
+    figure, metric = canvas(2.7), verdict.primary
     axes = panel(figure, 0.65, 0.3, WIDTH - 1.05, 1.75)
     changes, rows, places = np.array(over.changes), np.array(over.rows), np.arange(len(over.changes))
     gains = changes if metric.higher_is_better else -changes
     axes.bar(places, changes, 0.85, color=np.where(gains > 0, COLOURS["better"], COLOURS["worse"]).tolist(), alpha=0.4)
     window = np.ones(len(changes) // _WINDOWS // 2 * 2 + 1)
-    axes.plot(places, np.convolve(changes * rows, window, "same") / np.convolve(rows, window, "same"), color=INK, lw=2)
+    axes.plot(
+        places,
+        np.convolve(changes * rows, window, "same") / np.convolve(rows, window, "same"),
+        color=INK,
+        lw=2,
+        label="running mean",
+    )
     axes.axhline(0, color=GREY, lw=0.8)
-    axes.axhline(metric.difference.value or 0.0, color=INK, lw=1, ls="dashed")
+    axes.axhline(metric.difference.value or 0.0, color=INK, lw=1, ls="dashed", label="the whole time")
+    figure.legend(loc="lower center", ncols=2, frameon=False, fontsize=8.5, borderaxespad=0.1)
     ticks = np.unique(np.linspace(0, len(changes) - 1, 4).round().astype(int))
     axes.set_xticks(ticks, [plain(over.starts[tick]).replace(" ", "\n") for tick in ticks])
     side = "above" if metric.higher_is_better else "below"

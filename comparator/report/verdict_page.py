@@ -6,7 +6,7 @@ from comparator.report.data_sets import each_data_set, over_data_sets
 from comparator.report.evidence_grids import over_examples, over_folds, over_rows, over_seeds, over_time
 from comparator.report.gate_page import with_gate
 from comparator.report.labels import model_names
-from comparator.report.next_step import next_step
+from comparator.report.next_step import first_to_settle, next_step
 from comparator.report.page import Grid, Page, change_cells, figure, p_value, percent, places_of, with_arrow
 from comparator.report.reading import read_as, reading_line, sides_line
 from comparator.report.rows_page import rows_note, slices_grid, weak_slices_grid, worse_slices, worsened_grid
@@ -25,7 +25,9 @@ def verdict_page(verdict: Verdict) -> Page:
     warnings = [f"Worse on {listing(others, 2)}."] if others else []
     warnings += [f"Worse where {slices[0]}{' and elsewhere' if slices[1:] else ''}."] if slices else []
     warnings += ["Small losses have added up past the margin."] if drifts else []
-    warnings += ["See the findings."] if any(each.kind.undermines != "never" for each in verdict.findings) else []
+    warnings += (
+        ["The evidence is in doubt."] if any(each.kind.undermines != "never" for each in verdict.findings) else []
+    )
     alerts = [f"{verdict.candidate.name} is worse where {'; and where '.join(slices[:3])}."] if slices else []
     page = Page(
         status=verdict.outcome.upper(),
@@ -35,7 +37,7 @@ def verdict_page(verdict: Verdict) -> Page:
         alerts=(*alerts, *(f"{each.message} {each.remedy}" for each in drifts)),
         warnings=tuple(warnings),
         next_step=next_step(verdict),
-        told=("inconclusive", "drift"),
+        told=(*drifts, *filter(None, [first_to_settle(verdict)])),
         basis=f"Judged on {verdict.design}, by the {verdict.rule} rule at {percent(verdict.confidence)}{margin}.",
         reading=f"{sides_line(verdict)} {reading_line(verdict.task, verdict.guesses, verdict.sides())}".strip(),
         grids=[grid for grid in _grids(verdict) if grid.rows],

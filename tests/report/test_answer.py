@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
@@ -42,6 +43,27 @@ def test_a_not_worse_pass_speaks_of_its_rule():
     verdict = comparator.gate(*predictions(errors=(0.62, 0.6)), policy=policy)
     assert verdict.summary == "candidate is not worse than baseline by more than 0.1 on kappa."
     assert "Next:" not in str(verdict)
+
+
+def test_a_slice_that_is_worse_on_another_metric_says_which():
+    rows = pd.DataFrame({"id": range(200), "topic": ["law", "math"] * 100, "latency": np.arange(200) % 7 + 100})
+    old, new = rows.assign(correct=rows.id % 3 > 0), rows.assign(correct=rows.id % 11 > 0, latency=rows.latency * 1.5)
+    assert "worse where topic = law (on latency)" in str(
+        comparator.compare(old, new, metrics="correct,latency", slices="topic")
+    )
+
+
+def test_a_doubt_is_the_next_step_and_is_said_once():
+    said = str(comparator.compare(table(V12), table(FAR_BETTER), design="seeds"))
+    assert "Next: Do not rely on this answer yet. Seeds speak" in said
+    assert said.count("Seeds speak") == 1
+
+
+def test_a_parameter_of_mlflow_run_may_have_underscores(lab, command, monkeypatch):
+    runs = [lab.run({"val_kappa": scores["kappa"]}) for scores in (V12, FAR_BETTER)]
+    assert command("compare", *runs, "--steps_are_folds", "true").status == 0
+    monkeypatch.setenv("MLFLOW_RUN_ID", lab.run())
+    assert "-P FLAG=true" in command("compare", *runs, "--log").err
 
 
 def above_the_fold(lab, result):

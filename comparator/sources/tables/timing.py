@@ -21,6 +21,7 @@ from comparator.sources.tables.time_columns import cutoff_column, find_times
 
 _SERIES = {"series", "store", "shop", "item", "sku", "product", "ticker", "symbol", "site", "station", "sensor"}
 _SERIES |= {"meter", "location", "region", "city", "country", "dept", "family", "hour", "time", "horizon"}
+_SERIES |= {"warehouse", "branch", "outlet", "plant", "zone", "market", "building", "asset", "route"}
 _MOST_WINDOWS = 50  # more cutoffs than this are too short to be folds
 
 
