@@ -89,6 +89,13 @@ def test_a_numeric_feature_with_a_unit_in_every_cell_is_named(lab, command, kagg
     assert "weight holds '20 kg' in row 1" in err
 
 
+@pytest.mark.parametrize("written", ["\N{MINUS SIGN}{}.5", "({}.5)", "{}.5-", "1\xa0{}00"])
+def test_numbers_as_a_spreadsheet_prints_them_are_not_taken_for_words(written):
+    cells = [written.format(n % 10) if n % 2 else n for n in range(40)]
+    pd.DataFrame({"id": range(40), "gap": cells}).to_csv("t.csv", index=False)
+    assert list(FeatureFile.read(Path("t.csv"), ["gap"]).stray_cells()) == ["gap"]
+
+
 def test_a_space_after_each_comma_leaves_an_empty_number_empty():
     Path("t.csv").write_text("id, age, job\n" + "".join(f"{n}, {n or ''}, cook\n" for n in range(30)))
     file = FeatureFile.read(Path("t.csv"), ["age"])

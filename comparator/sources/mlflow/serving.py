@@ -106,9 +106,11 @@ def _result(failure: str, process: subprocess.Popen[Any], place: Path, deadline:
     report = json.loads((place / "report").read_text())
     if "refusal" in report:
         raise InputError(f"{failure}: it {report['refusal']}.")
+    if report.get("may_lack_packages"):
+        own_environment = ", or give --env-manager uv" if options.env_manager == "local" else ""
+        raise InputError(f"{failure}: {report['error']}. Check that its requirements are installed{own_environment}.")
     if "error" in report:
         raise InputError(
-            f"{failure}: {report['error']}. Check the columns, and that the model's requirements are installed, "
-            "or give --env-manager uv. Parquet keeps types, such as categories, that CSV loses."
+            f"{failure}: {report['error']}. Check the columns. Parquet keeps types, such as categories, that CSV loses."
         )
     return Served(pd.read_parquet(place / "outputs"), report["by_position"], report["columns"])

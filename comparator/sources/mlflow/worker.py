@@ -25,7 +25,10 @@ class Refusal(Exception):
 def main(job: dict[str, Any]) -> dict[str, Any]:
     import mlflow.pyfunc
 
-    model = mlflow.pyfunc.load_model(job["model"])
+    try:
+        model = mlflow.pyfunc.load_model(job["model"])
+    except Exception as error:
+        return _failure(error, may_lack_packages=True)
     raw = None
     with suppress(AttributeError, NotImplementedError):
         raw = model.get_raw_model()
@@ -136,13 +139,18 @@ def _outputs(model: Any, raw: Any, features: Any) -> pd.DataFrame:
     return outputs
 
 
+def _failure(error: Exception, may_lack_packages: bool) -> dict[str, Any]:
+    text = f"{type(error).__name__}: {' '.join(str(error).split())[-400:]}"
+    return {"error": text, "may_lack_packages": may_lack_packages}
+
+
 def run(job: dict[str, Any]) -> None:
     try:
         report = main(job)
     except Refusal as refusal:
         report = {"refusal": str(refusal)}
     except Exception as error:
-        report = {"error": f"{type(error).__name__}: {' '.join(str(error).split())[-400:]}"}
+        report = _failure(error, may_lack_packages=isinstance(error, ImportError))
     Path(job["report"]).write_text(json.dumps(report))
 
 

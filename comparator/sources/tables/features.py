@@ -18,6 +18,8 @@ from comparator.sources.tables.table import Table
 _PARQUET = (".parquet", ".pq")
 _TYPED = (*_PARQUET, ".json", ".jsonl", ".ndjson")
 _WITH_UNIT = r"^\s*([$€£¥]?)\s*[-+]?\d[\d,.]*\s*([%°/A-Za-z]{0,8})\s*$"
+# As 1,847.9, 1 847,9, (0.35) and 0.35- are, or one with a typographer's minus.
+_TYPESET_NUMBER = "[-+(\N{MINUS SIGN}]?(?:\\d{1,3}(?:[, \xa0]\\d{3})+|\\d+)(?:[.,]\\d+)?[-)]?"
 _LAST_ROWS = 3
 
 
@@ -103,8 +105,8 @@ def _first_stray(cells: "pd.Series[Any]") -> int | None:
     units = others.str.extract(_WITH_UNIT).dropna()
     if len(units) == len(others) > 10 and len(units.drop_duplicates()) == 1 and others.nunique() > 10:
         return int(others.index[0])
-    # A mark for a gap recurs, and so does a thousands separator; words among few numbers are categories.
-    marks = others[~others.str.fullmatch(r"\s*[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?\s*|\s*[-+]?\d+,\d+\s*")]
+    # A mark for a gap recurs, and so does a way of writing numbers; words among few numbers are categories.
+    marks = others[~others.str.strip().str.fullmatch(_TYPESET_NUMBER)]
     many_numbers = cells.nunique() - marks.nunique() > 10
     return int(others.index[0]) if many_numbers and (marks.nunique() <= 3 or len(marks) <= 0.02 * len(cells)) else None
 
