@@ -217,10 +217,12 @@ class Options:
         return [*self.where, *filter(None, [self.across])]
 
     def turned_off(self, role: str) -> bool:
-        return [name.lower() for name in self.columns.get(role, ())] == ["none"]
+        return role in self.columns and [name.lower() for name in self.columns[role]] == ["none"]
 
     def for_side(self, role: Role) -> "Options":
         """Leaves what was given for this side, or for both."""
+        if not (self.thresholds or self.columns or self.where):
+            return self
         cuts = self.thresholds.get(role, self.thresholds.get("both"))
         columns, where = _for_side(self.columns, role), _for_side(self.where, role)
         return replace(self, thresholds={} if cuts is None else {"both": cuts}, columns=columns, where=where)

@@ -87,7 +87,7 @@ def _comparison(method: Method, pairs: Pairs) -> Comparison:
     if folds is None and pairs.design.paired and metric.name in pairs.scores:
         folds = over_folds(pairs, metric, options)
     change, outcome = method.change(), method.outcome()
-    baseline, candidate = method.summary("baseline").estimate(alpha), method.summary("candidate").estimate(alpha)
+    baseline, candidate = method.own_intervals
     if folds:
         overlap: bool | None = folds.apart_by() <= 0
     else:
@@ -100,7 +100,7 @@ def _comparison(method: Method, pairs: Pairs) -> Comparison:
         evidence=method.evidence,
         baseline=baseline,
         candidate=candidate,
-        difference=change.estimate(alpha),
+        difference=method.difference(),
         wins=int((folds.gains > 0).sum()) if folds else None,
         intervals_overlap=overlap,
         p_values=PValues(**p_values),
@@ -128,11 +128,11 @@ def _over_examples(method: ExampleMethod) -> OverExamples:
 
 
 def _over_folds(folds: FoldMethod) -> OverFolds:
-    alpha = folds.options.alpha
+    baseline, candidate = folds.own_intervals
     return OverFolds(
         baseline_scores=tuple(folds.baseline.tolist()),
         candidate_scores=tuple(folds.candidate.tolist()),
-        baseline=folds.summary("baseline").estimate(alpha),
-        candidate=folds.summary("candidate").estimate(alpha),
+        baseline=baseline,
+        candidate=candidate,
         difference=folds.difference(),
     )

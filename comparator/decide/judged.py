@@ -27,7 +27,8 @@ class Judged:
     @cached_property
     def methods(self) -> dict[str, Method]:
         deciding, *others = self.pairs.metrics
-        no_margin = replace(self.options, margin=0.0)  # the margin is in the deciding metric's units
+        # The margin is in the deciding metric's units.
+        no_margin = replace(self.options, margin=0.0) if self.options.margin else self.options
         return {
             deciding.name: choose_method(self.pairs, deciding, self.options),
             **{metric.name: choose_method(self.pairs, metric, no_margin) for metric in others},

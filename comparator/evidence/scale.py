@@ -123,6 +123,8 @@ class Scale:
                 "If it is continuous, state --task regression, or name it with --column y_score=NAME."
             )
         positions = self.positions(classes, subject)
+        if column.words is None and self.labels == tuple(range(len(self))):  # each label is its own position
+            return column.values.astype(np.int16)
         codes = column.values if column.words else np.searchsorted(np.array(classes), column.values)
         return np.asarray(positions[codes])
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from comparator.arrays import Array
 from comparator.metrics import kappa
-from comparator.metrics.metric import Measured, confusion_counts
+from comparator.metrics.metric import Measured
 from comparator.metrics.rows import Rows
 
 Average = Literal["positive", "macro", "weighted", "over true classes"]
@@ -21,10 +21,12 @@ class TableFormula:
     slope: Callable[[Array], Array]  # the value's derivative by each cell's share, up to a constant
 
     def __call__(self, rows: Rows) -> Measured:
-        counts = confusion_counts(rows)
+        classes = len(rows.classes)
+        cells = kappa.cells(rows.truth, rows.label, classes)
+        counts = kappa.counts(cells, classes, rows.weights)
         shares = counts / counts.sum()
         slopes = np.where(counts > 0, self.slope(shares), 0.0)
-        return float(self.value(counts)), (slopes - (slopes * shares).sum())[rows.truth, rows.label]
+        return float(self.value(counts)), (slopes - (slopes * shares).sum()).take(cells)
 
 
 class Margins(NamedTuple):

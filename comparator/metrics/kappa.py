@@ -9,8 +9,18 @@ from comparator.arrays import Array, Floats
 
 def observed(truth: Array, predicted: Array, classes: int, weight: Array | None = None) -> Array:
     """O: rows by true class and predicted class, both given as positions on the label scale."""
-    cells = truth.astype(np.intp) * classes + predicted
-    return np.bincount(cells, weight, minlength=classes**2).reshape(classes, classes)
+    return counts(cells(truth, predicted, classes), classes, weight)
+
+
+def cells(truth: Array, predicted: Array, classes: int) -> Array:
+    """Each row's place in the flattened table."""
+    places = np.multiply(truth, classes, dtype=np.intp)
+    places += predicted
+    return np.asarray(places)
+
+
+def counts(places: Array, classes: int, weight: Array | None) -> Array:
+    return np.bincount(places, weight, minlength=classes**2).reshape(classes, classes)
 
 
 @lru_cache(maxsize=8)

@@ -66,19 +66,21 @@ def sign_flip(differences: Floats, resamples: int, seed: int, tolerance: float =
     sizes = differences[differences != 0]
     np.abs(sizes, out=sizes)
     reach = abs(differences.sum()) - len(sizes) * tolerance - 1e-12 * sizes.sum()
-    rng = np.random.default_rng(seed)
     if len(sizes) > EXACT_PERMUTATION:
-        null = _sampled_sums(sizes, resamples, rng)
+        null = _sampled_sums(sizes, resamples, np.random.default_rng(seed))
         method: Drawn = "sampled" if len(sizes) <= SAMPLED_SIGNS else "normal approximation"
         return Permutation(sampled_p(null, reach), method, null / len(differences))
 
     # Meet in the middle: for each signing of one half, count the other half's that reach far enough.
-    left, right = (np.sort(_signed_sums(half)) for half in np.array_split(np.sort(sizes), 2))
+    sizes.sort()
+    middle = (len(sizes) + 1) // 2
+    left, right = (np.sort(_signed_sums(half)) for half in (sizes[:middle], sizes[middle:]))
     beyond = (len(right) - np.searchsorted(right, reach - left)).sum()
     p = min(1.0, 2 * float(beyond) / 2 ** len(sizes))
-    few = len(sizes) <= 12
-    null = np.add.outer(left, right).ravel() if few else rng.choice(left, 4096) + rng.choice(right, 4096)
-    return Permutation(p, "exact", null / len(differences))
+    if len(sizes) <= 12:
+        return Permutation(p, "exact", np.add.outer(left, right).ravel() / len(differences))
+    rng = np.random.default_rng(seed)
+    return Permutation(p, "exact", (rng.choice(left, 4096) + rng.choice(right, 4096)) / len(differences))
 
 
 def least_p(differences: int) -> float:
@@ -110,5 +112,6 @@ def _sampled_sums(sizes: Floats, draws: int, rng: np.random.Generator) -> Floats
     sums = rng.normal(0, np.linalg.norm(sizes[:cut]), draws)
     largest = np.sort(sizes[cut:])
     for start in range(0, len(largest), 8):
-        sums += rng.choice(_signed_sums(largest[start : start + 8]), draws)
+        signed = _signed_sums(largest[start : start + 8])
+        sums += signed[rng.integers(0, len(signed), draws)]
     return sums

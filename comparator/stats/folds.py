@@ -81,8 +81,7 @@ class FoldMethod(Method):
 
     def apart_by(self) -> float:
         """The distance between the two models' own intervals, beyond rounding."""
-        alpha = self.options.alpha
-        return gap(self.summary("baseline").estimate(alpha), self.summary("candidate").estimate(alpha)) - self.tolerance
+        return gap(*self.own_intervals) - self.tolerance
 
     @cached_property
     def _permutation(self) -> Permutation:

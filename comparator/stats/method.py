@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Literal, TypeVar
 
 import numpy as np
@@ -70,7 +71,18 @@ class Method(ABC):
     def more_needed(self) -> More: ...
 
     def difference(self) -> Estimate:
+        return self._difference
+
+    @cached_property
+    def _difference(self) -> Estimate:
         return self.change().estimate(self.options.alpha)
+
+    @cached_property
+    def own_intervals(self) -> tuple[Estimate, Estimate]:
+        """The baseline's, and the candidate's."""
+        return self.summary("baseline").estimate(self.options.alpha), self.summary("candidate").estimate(
+            self.options.alpha
+        )
 
     def outcome(self) -> Outcome:
         outcome = outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin)

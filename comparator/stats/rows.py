@@ -235,11 +235,11 @@ class RowMethod(Method):
         for rows in (self.baseline, self.candidate):
             # Near-perfect models show no large errors, so see what giving each row its opposite's truth costs.
             sample = rows.sample()
-            costs.append(abs(self.metric.value(swaps.with_truth_upended(sample)) - self.metric.value(sample)))
-            if self.metric.needs == "label" and len(rows):
+            value = self.metric.value(sample)
+            costs.append(abs(self.metric.value(swaps.with_truth_upended(sample)) - value))
+            if self.metric.needs == "label" and (mended := swaps.with_one_label_mended(sample)):
                 # Nor does a model that never calls a class show what one right call would be worth.
-                mended = abs(self.metric.value(swaps.with_one_label_mended(sample)) - self.metric.value(sample))
-                costs.append(mended * len(sample))
+                costs.append(abs(self.metric.value(mended) - value) * len(sample))
         return (max(filter(isfinite, costs), default=0.0) or 1.0) / self.structure.units
 
     @cached_property

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import hypot, inf, isfinite, log
 from typing import Literal
 
+import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
 
 from comparator.arrays import Floats
@@ -46,8 +48,10 @@ class Spread:
     def of_mean(values: Floats, overlap: float = 0.0) -> "Spread":
         if len(values) < 2:
             return Spread.undefined(float(values[0]))
-        variance = float(values.var(ddof=1)) * (1 / len(values) + overlap)
-        return Spread(float(values.mean()), variance**0.5, len(values) - 1)
+        count = len(values)
+        mean = float(values.sum()) / count  # on five scores, NumPy's own mean and variance are mostly overhead
+        variance = float(np.square(values - mean).sum()) / (count - 1) * (1 / count + overlap)
+        return Spread(mean, variance**0.5, count - 1)
 
     @staticmethod
     def undefined(value: float | None = None) -> "Spread":
@@ -58,7 +62,7 @@ class Spread:
         return self.error > 0
 
     def half_width(self, alpha: float) -> float:
-        return hypot(-float(stdtrit(self.freedom, alpha / 2)) * self.error, unseen_cost(self.rare_error, alpha))
+        return hypot(_t_quantile(self.freedom, alpha) * self.error, unseen_cost(self.rare_error, alpha))
 
     def estimate(self, alpha: float) -> Estimate:
         if self.value is None or alpha < self.least_p:
@@ -66,7 +70,7 @@ class Spread:
         half = self.half_width(alpha)
         low, high = self.bounds if self.bounds[0] <= self.value <= self.bounds[1] else (-inf, inf)  # as in percent
         centre = self.value if self.centre is None else self.centre
-        lean = self.skew * self.error * (2 * float(ndtri(alpha / 2)) ** 2 + 1) / 6  # Johnson's correction
+        lean = self.skew and self.skew * self.error * (2 * float(ndtri(alpha / 2)) ** 2 + 1) / 6  # Johnson's correction
         ends = [self.value, max(centre - half + min(lean, 0), low), min(centre + half + max(lean, 0), high)]
         ends = list(map(self.back, ends))
         ends += [end for each in self.extremes for end in each.estimate(alpha).gain(True)]
@@ -81,6 +85,11 @@ class Spread:
     def detectable(self, alpha: float) -> float:
         """The smallest true change whose interval would clear zero four times in five."""
         return self.half_width(alpha) + self.half_width(0.4)
+
+
+@lru_cache(maxsize=64)
+def _t_quantile(freedom: float, alpha: float) -> float:
+    return -float(stdtrit(freedom, alpha / 2))
 
 
 def unseen_cost(rare_error: float, alpha: float) -> float:

@@ -43,13 +43,13 @@ def with_truth_upended(rows: Rows) -> Rows:
     return replace(rising, truth=rising.truth[::-1], target=rising.target[::-1])
 
 
-def with_one_label_mended(rows: Rows) -> Rows:
-    """One row of the commonest class that is never predicted, called rightly."""
-    true, called = (rows.totals(codes, len(rows.classes)) for codes in (rows.truth, rows.label))
-    uncalled = true * (called == 0)
+def with_one_label_mended(rows: Rows) -> Rows | None:
+    """One row of the commonest class that is never predicted, called rightly. None if every class is predicted."""
+    called = rows.totals(rows.label, len(rows.classes))
+    if called.all() or not (uncalled := rows.totals(rows.truth, len(rows.classes)) * (called == 0)).any():
+        return None
     label = rows.label.copy()
-    if uncalled.any():
-        label[np.argmax(rows.truth == uncalled.argmax())] = uncalled.argmax()
+    label[np.argmax(rows.truth == uncalled.argmax())] = uncalled.argmax()
     return rows.with_predicted("label", label)
 
 

@@ -38,7 +38,7 @@ def python_cases() -> Iterator[Case]:
         sides = _pair(data.seeds, rows)
         ours = partial(comparator.compare, *sides, metrics="accuracy")
         peer = "a bootstrap of seeds and rows", peers.seeds_bootstrap(*sides)
-        yield Case(f"Five seeds by {rows:,} rows", ours, *peer, times_faster=5, rounds=5)
+        yield Case(f"Five seeds by {rows:,} rows", ours, *peer, times_faster=5, rounds=10)
     for hours in (17_000, 170_000):
         table = data.forecasters(hours)
         peer = "`arch`'s model confidence set", peers.confidence_set(table)

@@ -38,11 +38,12 @@ _LAST_ROWS = 3
 
 def without_totals(table: Table, pick: str | None) -> Table:
     """Leave out the last rows where a cell says Total or the like, as no earlier one in its column does."""
-    if table.metadata or table.has_a_column_a_fold:
+    texts = {name: column for name, column in table.columns.items() if may_hold_text(column)}
+    if not texts or table.metadata or table.has_a_column_a_fold:
         return table
     labels: list[str] = []
     for row in range(len(table) - 1, max(len(table) - _LAST_ROWS, 1) - 1, -1):
-        cells = {name: column.iloc[row] for name, column in table.columns.items() if may_hold_text(column)}
+        cells = {name: column.iloc[row] for name, column in texts.items()}
         named = [name for name, cell in cells.items() if isinstance(cell, str) and cell != pick and is_a_total(cell)]
         if not (named and all((table.columns[name] == cells[name]).sum() == 1 for name in named)):
             break

@@ -36,6 +36,8 @@ def numbers(series: "pd.Series[Any]", subject: str) -> Array:
 
 def labels(series: "pd.Series[Any]", subject: str) -> Column:
     """Numbers where every cell is one, in the smallest type that holds them; otherwise words."""
+    if series.dtype == np.int64:  # which has no empty cell
+        return _compact(series.to_numpy())
     if series.dtype.kind in "iufb":
         return _compact(numbers(series, subject))
     if isinstance(series.iloc[0], tuple | list | dict | np.ndarray):
@@ -84,7 +86,7 @@ def _parse(series: "pd.Series[Any]") -> Array:
 
 
 def _compact(values: Array) -> Column:
-    largest = max(-values.min(), values.max())
+    largest = max(-float(values.min()), float(values.max()))
     whole = values.astype(np.int16 if largest < 2**15 else np.int64) if largest < 2**53 else values
     return Column(whole if (whole == values).all() else values)
 

@@ -1,6 +1,7 @@
 """The columns that describe the rows, among which `--search-slices` looks."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,10 @@ def _feature(cells: "pd.Series[Any]") -> Feature:
     if cells.dtype.kind in "mM":
         codes, moments = pd.factorize(cells, sort=True)
         return Feature(np.where(codes < 0, np.nan, codes), tuple(moments.astype(str)))
-    codes, distinct = pd.factorize(cells.astype("string[pyarrow]").str.strip(), sort=True)
+    text = cells.astype("string[pyarrow]").str.strip()
+    with suppress(ValueError):  # a column of plain numbers, as most are, needs no look at each value
+        return _numbers(text.replace("", None).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
+    codes, distinct = pd.factorize(text, sort=True)
     texts = pd.Series(distinct)
     numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan)
     is_word = np.isnan(numbers) & ~texts.str.lower().isin(EMPTY).to_numpy(bool)

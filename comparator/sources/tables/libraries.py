@@ -16,6 +16,7 @@ from comparator.sources.study_names import names_data_sets
 from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.likeness import could_predict, fit, is_on_the_scale
 from comparator.sources.tables.mixtures import telling_apart
+from comparator.sources.tables.score_values import may_hold_text
 from comparator.sources.tables.table import Known, Table, is_row_number
 
 _UNWEIGHTED = "cohen_kappa"  # what PyCaret and caret call Kappa
@@ -142,6 +143,8 @@ def _with_named_folds(table: Table, options: Options) -> Table:
     named = [name for name in table.columns if role_of(name) == "fold"]
     stated = table.given("fold", options)
     for name in [stated] if stated else named[:1] or list(table.columns):
+        if not may_hold_text(table.columns[name]):
+            continue
         place, rest = split_name(str(table.columns[name].iloc[0])[:100])
         if place.fold is None or rest:
             continue

@@ -59,6 +59,8 @@ def holds_lists(series: "pd.Series[Any]") -> bool:
 
 def hashable(series: "pd.Series[Any]") -> "pd.Series[Any]":
     """Lists and objects become tuples, so that any column can be counted. Of many, as of embeddings, none is kept."""
+    if not may_hold_text(series):
+        return series
     if not (_is_nested(series) or (series.dtype == object and not _NESTED.isdisjoint(map(type, series)))):
         return series
     size = max((len(cell) for cell in series[:50] if type(cell) in _NESTED), default=1)

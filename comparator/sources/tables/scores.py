@@ -153,10 +153,11 @@ def _cells(
     for name, key in keys.items():
         if value in keys and name != value and not is_measure(name):
             continue  # a setting or a label, which would show once for each metric
-        within = Fold() if "fold" in roles else split_name(name)[0]
+        in_the_name = Fold() if "fold" in roles else split_name(name)[0]
+        within = {role: label for role, label in in_the_name._asdict().items() if label is not None}
         for place, metric, split, cell in zip(places, metrics, splits, table.columns[name].tolist(), strict=True):
             parts = [str(part) for part in (split, metric, None if name == value else key) if part]
-            merged = Fold(*(outer if inner is None else inner for inner, outer in zip(within, place, strict=True)))
+            merged = place._replace(**within) if within else place
             found["_".join(parts) or _unnamed_metric(table, options)].append((merged, cell))
     return found
 

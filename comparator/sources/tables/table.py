@@ -111,7 +111,7 @@ class Table:
 
     def given(self, role: str, options: Options) -> str | None:
         """The column that the user, or else the table's shape, gives this role."""
-        if options.turned_off(role):
+        if options.turned_off(role) or not (role in options.columns or role in self.known.roles):
             return None
         found = list(dict.fromkeys(filter(None, map(self.spelt, options.columns.get(role, ())))))
         if not found and (own := self.known.roles.get(role)) in self.columns:
@@ -155,7 +155,7 @@ class Table:
 
     def _holds_parts(self, name: str) -> bool:
         """Whether it says train in some rows, and test or the like in all the others."""
-        if str(self.columns[name].iloc[0])[:20].lower() not in _PARTS:
+        if self.columns[name].dtype.kind not in "OU" or str(self.columns[name].iloc[0])[:20].lower() not in _PARTS:
             return False
         parts = {part.lower() for part in self.rows_by(name)}
         return parts <= _PARTS and not (parts.isdisjoint(TRAINING) or parts.isdisjoint(VALIDATION))
@@ -171,8 +171,7 @@ class Table:
             return given
         if role in ROLES:
             return next(iter(self._usual(role, options)), None)
-        taken = self._taken(options)
-        found = [name for name in self.columns if role_of(name) == role and squash(name) not in taken]
+        found = [name for name in self.columns if role_of(name) == role and squash(name) not in self._taken(options)]
         if len(found) > 1 and role not in found:
             choices = " or ".join(str(Reading("column", f"{role}={name}")) for name in found)
             raise InputError(f"In {self.name}, the {role} could be any of {listing(found)}. Choose with {choices}.")
@@ -183,8 +182,8 @@ class Table:
         return {squash(name) for given in held for name in given}
 
     def _usual(self, role: str, options: Options) -> list[str]:
-        free = self._squashed.keys() - self._taken(options)
-        return [self._squashed[name] for name in ROLES[role].split() if name in free]
+        present = [name for name in ROLES[role].split() if name in self._squashed]
+        return [self._squashed[name] for name in present if name not in self._taken(options)]
 
     def model_column(self, options: Options) -> str | None:
         """Of several that are named so, the first that tells any rows apart."""
