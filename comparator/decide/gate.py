@@ -70,6 +70,8 @@ def _undermined(judged: Judged, anything_judged: bool) -> Iterator[Check]:
 def _doubts(judged: Judged, checks_of: Callable[[Judged], list[Check]]) -> Iterator[Check]:
     """A pass must hold under every plausible reading."""
     for guess, reading, other in judged.other_readings(judged.pairs.guesses):
+        if guess.subject == "group":  # which can only hide slices, and may have been the one column to search
+            other = Judged(other.pairs, replace(other.options, search_slices=False))
         if blocking := next((check for check in checks_of(other) if check.status != "passed"), None):
             remedy = f"{guess.reason} Under {reading}, '{blocking.rule}' does not pass. State {guess.choices}."
             yield Check(f"the {guess.subject} is known", None, "undecided", remedy=remedy)

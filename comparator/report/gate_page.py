@@ -64,8 +64,14 @@ def _answer(gate: Gate, blocking: list[Check]) -> str:
         return f"It met all {len(gate.rules)} rules." if len(gate.rules) > 1 else ""
     if blocking[0].metric is None:
         return f"It cannot pass until {listing(dict.fromkeys(check.rule for check in blocking), 3)}."
-    rules = listing((f"'{check.rule}'" for check in blocking), 3)
+    rules = listing(map(_with_its_value, blocking), 3)
     return f"It fails {rules}." if gate.status == "failed" else f"The evidence does not settle {rules}."
+
+
+def _with_its_value(check: Check) -> str:
+    """Where the table of changes does not show that value."""
+    is_unseen = check.estimate and (check.judges == "level" or check.slice)
+    return f"'{check.rule}' (it is {figures(check)[0]})" if is_unseen else f"'{check.rule}'"
 
 
 def _skipped(gate: Gate) -> list[str]:

@@ -178,6 +178,11 @@ def test_a_policy_can_require_that_none_is_found(factor, status):
     assert verdict.gate.status == status
 
 
+def test_a_column_that_could_be_the_groups_can_be_the_only_one_to_search():
+    sides = (side.assign(store_id=side.id % 30).drop(columns="fold") for side in amounts(rows=3000))
+    assert comparator.gate(*sides, search_slices=True).gate.passed
+
+
 def by_site(rule):
     sides = [
         side.assign(site=np.select([side.id < 4, SOUTH], ["tiny", "south"], "rest")) for side in planted((SOUTH, 1.5))
@@ -198,7 +203,9 @@ def test_a_rule_whose_slices_are_all_skipped_does_not_pass():
 
 
 def test_a_ceiling_holds_for_each_slice():
-    checks = by_site({"at_most": 3.8, "min_rows": 30}).gate.rules
+    verdict = by_site({"at_most": 3.8, "min_rows": 30})
+    checks = verdict.gate.rules
+    assert "It fails 'rmse at most 3.8 where site = south' (it is 4." in str(verdict)
     assert {each.slice: each.status for each in checks if each.slice} == {
         "site = rest": "passed",
         "site = south": "failed",
