@@ -69,6 +69,8 @@ class Resolver:
             return _in_table(table, side, file.pick, options, {}, wanted)
         if text.startswith(SEARCH):
             condition = text.removeprefix(SEARCH).strip()
+            if not condition:
+                raise InputError("The search has no filter. Write one after it, as search:tags.run_group = 'a'.")
             return [Found(name, partial(read_search, condition, Side(condition, text), self.runs, options))]
         if model := find_model(text, self.runs):
             return [Found(model.side.name, partial(read_model, model, self.runs, options))]

@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import comparator
@@ -70,6 +70,7 @@ def test_any_source_is_read_or_refused(lab):
     lab.run(V12, name="the only run")
 
     @given(FUZZ)
+    @example("search:")
     def check(text):
         with pytest.raises(InputError):
             comparator.inspect(text)
