@@ -7,8 +7,8 @@ from comparator.errors import InputError
 from comparator.publish.history import history_of
 from comparator.publish.promotion import Alias
 from comparator.results.history import History
-from comparator.sources.mlflow.registry import ModelRef
 from comparator.store import Store
+from comparator.store.registry import ModelRef
 
 _LOG = logging.getLogger("comparator")
 

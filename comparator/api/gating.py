@@ -23,12 +23,12 @@ from comparator.publish.result_run import ResultRun, log_result, mark_result, re
 from comparator.publish.trail import leave_trail
 from comparator.results.gate import Admission, Check, Gate
 from comparator.results.verdict import Verdict
-from comparator.sources.mlflow import registry
-from comparator.sources.mlflow.registry import ModelRef
-from comparator.sources.mlflow.runs import Runs, like
+from comparator.sources.mlflow.models import version_side
 from comparator.sources.resolve import Source
-from comparator.store import Store
+from comparator.store import Store, registry
 from comparator.store.failures import is_the_stores
+from comparator.store.registry import ModelRef
+from comparator.store.runs import Runs, like
 from comparator.text import listing
 
 _LOG = logging.getLogger("comparator")
@@ -131,7 +131,7 @@ def _decide(
 ) -> Decision:
     store, old, new = job.store, _ref(baseline), _ref(candidate)
     # Aliases are resolved here, once: all that follows speaks of versions.
-    version = registry.version_side(registry.resolve(new, store)) if new else None
+    version = version_side(registry.resolve(new, store)) if new else None
     if version and version.source:
         candidate = version.source
     champion = None

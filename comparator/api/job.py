@@ -15,11 +15,11 @@ from comparator.options import FLAGS, ROLES, Options, Role
 from comparator.policy import Policy
 from comparator.progress import progress
 from comparator.sources.functions import own_metric
-from comparator.sources.mlflow.runs import Runs
 from comparator.sources.resolve import Resolver, Source
 from comparator.sources.sides import read_sides, with_trials
 from comparator.sources.tables import column_words, table
 from comparator.store import Store
+from comparator.store.runs import Runs
 from comparator.text import items, listing
 
 COLUMN_ROLES = (*column_words.ROLES, "fold", "repeat", "seed", "time", "cutoff", *table.ROLES)

@@ -10,8 +10,8 @@ from comparator.publish.trail import leave_trail
 from comparator.results.document import Result
 from comparator.results.stored import KINDS, from_json
 from comparator.sources.addresses import find_run
-from comparator.sources.mlflow.runs import Runs
 from comparator.store import Store
+from comparator.store.runs import Runs
 
 
 def log_verdict(verdict: Result, *, tracking_uri: str | None = None) -> str:

@@ -12,8 +12,8 @@ from comparator.publish.ledger import Ledger, Move
 from comparator.publish.result_run import read_result
 from comparator.results.history import Drift, History, Step
 from comparator.results.verdict import Verdict
-from comparator.sources.mlflow.registry import aliases
 from comparator.store import WORKERS, Store
+from comparator.store.registry import aliases
 from comparator.text import listing
 
 

@@ -12,9 +12,9 @@ from uuid import uuid4
 from comparator.errors import InputError, LacksEvidence, StoreError
 from comparator.publish.ledger import End, Entry, Ledger, Move, MoveKind, Record
 from comparator.publish.move_tags import mark_run, mark_versions
-from comparator.sources.mlflow.registry import ModelRef, aliases, resolve
 from comparator.store import Store
 from comparator.store.failures import was_refused
+from comparator.store.registry import ModelRef, aliases, resolve
 
 GRACE = 5.0  # seconds that a pending move's owner gets before it is taken for dead
 

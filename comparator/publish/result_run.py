@@ -20,9 +20,9 @@ from comparator.report.markdown import to_description
 from comparator.report.render import page_of
 from comparator.results.document import Result
 from comparator.results.stored import from_json
-from comparator.sources.mlflow.runs import Runs, awaits_our_result, name_of
 from comparator.store import Store
 from comparator.store.failures import is_the_stores, was_refused
+from comparator.store.runs import Runs, awaits_our_result, name_of
 from comparator.text import printable, without_credentials
 
 if TYPE_CHECKING:

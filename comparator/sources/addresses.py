@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from comparator.errors import InputError
-from comparator.sources.mlflow.runs import Runs
 from comparator.store.checks import check_runs_are_whole
+from comparator.store.runs import Runs
 from comparator.text import without_credentials
 
 if TYPE_CHECKING:

@@ -18,17 +18,16 @@ from comparator.options import Options
 from comparator.progress import progress
 from comparator.results.ranking import Skipped
 from comparator.sources.addresses import RunAddress, find_file, find_run
-from comparator.sources.mlflow import registry
 from comparator.sources.mlflow.experiment import competitors_in, histories_needed
 from comparator.sources.mlflow.facts import by_fact, runs_where
 from comparator.sources.mlflow.family import trials_of
 from comparator.sources.mlflow.reader import is_search_run
-from comparator.sources.mlflow.runs import has_steps, is_pruned
+from comparator.sources.mlflow.run_state import has_steps, is_pruned
 from comparator.sources.mlflow.siblings import read_siblings
 from comparator.sources.resolve import SEARCH, Found, Resolver, Source
 from comparator.sources.sides import identity
 from comparator.sources.tables import table
-from comparator.store import WORKERS
+from comparator.store import WORKERS, registry
 from comparator.text import counted, without_credentials
 
 if TYPE_CHECKING:

@@ -16,12 +16,13 @@ from comparator.sources.mlflow.facts import by_fact
 from comparator.sources.mlflow.linked import read_model
 from comparator.sources.mlflow.models import find_model
 from comparator.sources.mlflow.reader import is_search_run, read_run, side_of, with_run_facts
-from comparator.sources.mlflow.runs import Runs, check_usable
+from comparator.sources.mlflow.run_state import check_usable
 from comparator.sources.mlflow.siblings import read_search, read_siblings
 from comparator.sources.records import Recorded
 from comparator.sources.tables.reading import Parameters, load_table, parts_of, read_table
 from comparator.sources.tables.search import RESULTS_FILE
 from comparator.sources.tables.table import Table
+from comparator.store.runs import Runs
 
 if TYPE_CHECKING:
     import pandas as pd

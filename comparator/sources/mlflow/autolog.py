@@ -11,8 +11,8 @@ from comparator.evidence.fold_scores import Fold
 from comparator.metrics.names import TRAINING, is_metric, stem, words
 from comparator.options import Options
 from comparator.sources.layout import Layout, Scores
-from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.sources.mlflow.steps import MaybeEpochs
+from comparator.store.runs import Runs, name_of
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

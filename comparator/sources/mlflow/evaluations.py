@@ -10,10 +10,11 @@ from comparator.errors import InputError
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.metrics.names import is_metric
 from comparator.options import Options
-from comparator.sources.mlflow.runs import Runs, logged_tables, name_of
+from comparator.sources.mlflow.run_state import logged_tables
 from comparator.sources.tables.declared import Declared
 from comparator.sources.tables.reading import load_table
 from comparator.sources.tables.table import Table
+from comparator.store.runs import Runs, name_of
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

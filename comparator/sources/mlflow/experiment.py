@@ -12,9 +12,10 @@ from comparator.options import Options
 from comparator.sources.layout import keys_that_could_be, sought
 from comparator.sources.mlflow.family import parts_among
 from comparator.sources.mlflow.reader import is_search_run
-from comparator.sources.mlflow.runs import Runs, awaits_our_result, last_steps
+from comparator.sources.mlflow.run_state import last_steps
 from comparator.store import pages
 from comparator.store.checks import check_runs_are_whole
+from comparator.store.runs import Runs, awaits_our_result
 from comparator.text import listing
 
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ from comparator import names
 from comparator.evidence.fold_scores import Fold, Label
 from comparator.metrics.names import SUMMARIES, words
 from comparator.sources.fold_names import label_of, role_of, split_name
-from comparator.sources.mlflow.runs import Runs, is_pruned
+from comparator.sources.mlflow.run_state import is_pruned
 from comparator.sources.parameters import is_split_seed, lookup, repeat_label
+from comparator.store.runs import Runs
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

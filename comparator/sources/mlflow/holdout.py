@@ -22,7 +22,7 @@ from comparator.sources.mlflow.evaluations import model_source
 from comparator.sources.mlflow.models import find_model
 from comparator.sources.mlflow.overlap import check_overlap
 from comparator.sources.mlflow.reader import in_run, recorded_in
-from comparator.sources.mlflow.runs import Runs, why_unusable
+from comparator.sources.mlflow.run_state import why_unusable
 from comparator.sources.mlflow.serving import Served, serve
 from comparator.sources.mlflow.steps import single_numbers
 from comparator.sources.records import Recorded
@@ -34,6 +34,7 @@ from comparator.sources.tables.roles import STANDARD_NAMES
 from comparator.sources.tables.table import Table
 from comparator.sources.tables.time_columns import time_candidates
 from comparator.sources.tables.timing import names_a_series
+from comparator.store.runs import Runs
 from comparator.text import counted, listing, numbers_first
 
 if TYPE_CHECKING:

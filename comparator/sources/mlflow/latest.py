@@ -13,8 +13,9 @@ from comparator.evidence.fold_scores import Fold, Label
 from comparator.sources.fold_names import split_name
 from comparator.sources.layout import Layout, Scores
 from comparator.sources.mlflow.family import places_of, seeds_of, shared_parameters
-from comparator.sources.mlflow.runs import Runs, last_steps, name_of
+from comparator.sources.mlflow.run_state import last_steps
 from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds
+from comparator.store.runs import Runs, name_of
 from comparator.text import counted, listing
 
 if TYPE_CHECKING:

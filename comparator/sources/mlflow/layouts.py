@@ -17,10 +17,11 @@ from comparator.sources.layout import Layout, keys_that_could_be, sought
 from comparator.sources.mlflow.autolog import metric_calls
 from comparator.sources.mlflow.evaluations import refuse_aggregates
 from comparator.sources.mlflow.latest import folds_in_keys, last_values, runs_as_folds
-from comparator.sources.mlflow.runs import Runs, logged_tables, name_of
+from comparator.sources.mlflow.run_state import logged_tables
 from comparator.sources.mlflow.steps import plain_steps, recorded_steps
 from comparator.sources.records import Recorded
 from comparator.sources.tables.search import RESULTS_FILE
+from comparator.store.runs import Runs, name_of
 from comparator.text import listing
 
 if TYPE_CHECKING:

@@ -18,9 +18,10 @@ from comparator.sources.layout_scores import read_layout
 from comparator.sources.mlflow.evaluations import has_evaluation_table, refuse_aggregates
 from comparator.sources.mlflow.models import Model, logged_ids
 from comparator.sources.mlflow.reader import in_run, read_run, recorded_in, with_run_facts
-from comparator.sources.mlflow.runs import Runs, check_usable, name_of, why_unusable
+from comparator.sources.mlflow.run_state import check_usable, why_unusable
 from comparator.sources.mlflow.steps import check_not_epochs
 from comparator.sources.records import Recorded
+from comparator.store.runs import Runs, name_of
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

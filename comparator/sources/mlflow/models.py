@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any
 from comparator import names
 from comparator.errors import InputError
 from comparator.evidence.side import Side
-from comparator.sources.mlflow import registry
-from comparator.sources.mlflow.runs import Runs, name_of
+from comparator.store import Store, registry
 from comparator.store.failures import if_it_exists
+from comparator.store.runs import Runs, name_of
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
+    from mlflow.entities.model_registry import ModelVersion
 
 _IN_RUN = re.compile(r"runs:/+([^/]+)/+([^.*#]+?)/*")
 
@@ -68,8 +69,8 @@ def find_model(text: str, runs: Runs) -> Model | None:
         return Model(Side(_name(logged.name, run), text, experiment_id=logged.experiment_id), run, text)
     if text.startswith(registry.PREFIX):
         version = registry.resolve(registry.ModelRef.parse(text), runs.store)
-        side = registry.version_side(version)
-        return Model(side, registry.run_of(version, runs), version.source or "", side.model_version)
+        side = version_side(version)
+        return Model(side, _run_of(version, runs), version.source or "", side.model_version)
     if (found := _IN_RUN.fullmatch(text)) and (run := runs.find(found[1])):
         origin = f"runs:/{run.info.run_id}/{found[2]}"
         model = Model(Side(_name(found[2], run), origin), run, origin)
@@ -94,3 +95,22 @@ def _logged_model(model_id: str, runs: Runs) -> Any:
 
 def _name(own: str, run: Run | None) -> str:
     return name_of(run) if run and own == names.MODEL_FOLDER else own
+
+
+def version_side(version: ModelVersion) -> Side:
+    name, number = version.name, str(version.version)
+    return Side(f"{name} v{number}", str(registry.ModelRef(name, number)), model_name=name, model_version=number)
+
+
+def _run_of(version: ModelVersion, runs: Runs) -> Run | None:
+    run_id = _run_id_of(version, runs.store)
+    return runs.store.get_run(run_id) if run_id else None
+
+
+def _run_id_of(version: ModelVersion, store: Store) -> str | None:
+    if version.run_id:
+        return str(version.run_id)
+    if logged := re.fullmatch(r"models:/(m-\w+)", version.source or ""):
+        return store.client.get_logged_model(logged[1]).source_run_id or None
+    in_run = re.match(r"runs:/(\w+)", version.source or "")
+    return in_run[1] if in_run else None

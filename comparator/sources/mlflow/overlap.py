@@ -9,11 +9,11 @@ from comparator.errors import InputError
 from comparator.evidence import timeline
 from comparator.evidence.findings import Finding, finding
 from comparator.options import Options
-from comparator.sources.mlflow.runs import Runs
 from comparator.sources.records import Recorded
 from comparator.sources.tables.dates import read_times
 from comparator.sources.tables.ids import as_text
 from comparator.sources.tables.reading import load_table
+from comparator.store.runs import Runs
 from comparator.text import counted, listing
 
 if TYPE_CHECKING:

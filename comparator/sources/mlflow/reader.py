@@ -16,12 +16,13 @@ from comparator.sources.mlflow.facts import runs_where
 from comparator.sources.mlflow.family import seeds_of, shared_parameters
 from comparator.sources.mlflow.latest import last_values
 from comparator.sources.mlflow.layouts import metric_layout, refuse_single_value, table_artifact, table_paths
-from comparator.sources.mlflow.runs import Runs, check_usable, has_steps, name_of
+from comparator.sources.mlflow.run_state import check_usable, has_steps
 from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds, seeds_table
 from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
 from comparator.sources.parameters import with_parameters
 from comparator.sources.records import Recorded
 from comparator.sources.tables.reading import load_table, read_table
+from comparator.store.runs import Runs, name_of
 from comparator.text import counted
 
 if TYPE_CHECKING:

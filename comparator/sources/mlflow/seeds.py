@@ -13,9 +13,9 @@ from comparator.evidence.fold_scores import Label
 from comparator.options import Options
 from comparator.progress import progress
 from comparator.sources.mlflow.evaluations import evaluation_table, has_evaluation_table
-from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.sources.tables.reading import load_table
 from comparator.sources.tables.table import Table
+from comparator.store.runs import Runs, name_of
 from comparator.text import listing, numbers_first
 
 if TYPE_CHECKING:

@@ -16,10 +16,10 @@ from comparator.sources.mlflow.facts import by_fact, runs_where
 from comparator.sources.mlflow.family import parts_among
 from comparator.sources.mlflow.latest import runs_as_folds
 from comparator.sources.mlflow.reader import in_run, read_run, read_seeds
-from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.sources.parameters import with_parameters
 from comparator.sources.selection import check_are_data_sets, read_data_sets
 from comparator.sources.study_names import names_data_sets
+from comparator.store.runs import Runs, name_of
 from comparator.text import listing
 
 if TYPE_CHECKING:

@@ -12,9 +12,10 @@ from comparator.metrics.names import TRAINING, VALIDATION, stem, words
 from comparator.options import Options
 from comparator.sources.fold_names import role_of, says_fold, squash
 from comparator.sources.layout import Layout, Scores
-from comparator.sources.mlflow.runs import Point, Runs, last_steps, name_of
+from comparator.sources.mlflow.run_state import last_steps
 from comparator.sources.parameters import lookup, score_count
 from comparator.sources.records import Recorded
+from comparator.store.runs import Point, Runs, name_of
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

@@ -17,12 +17,12 @@ from comparator import names
 from comparator.errors import InputError
 from comparator.metrics.directions import usual_direction
 from comparator.progress import progress
-from comparator.sources.mlflow.runs import Runs, name_of
 from comparator.sources.tables.declared import Declared
 from comparator.sources.tables.harnesses import digest
 from comparator.sources.tables.score_values import as_score
 from comparator.sources.tables.table import Table
 from comparator.store import pages
+from comparator.store.runs import Runs, name_of
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

@@ -1,8 +1,7 @@
-"""Fetch runs and their metric histories."""
+"""Fetch runs, with their metric histories and artifacts."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -44,52 +43,9 @@ def like(text: str) -> str:
     return f"LIKE '{re.sub(r'[^A-Za-z0-9 .-]', '_', text)}'"
 
 
-def last_steps(run: Run) -> dict[str, int]:
-    """Each metric's highest step, which comes with the run at no further request."""
-    return {metric.key: metric.step for metric in run.data.to_proto().metrics}
-
-
-def has_steps(run: Run) -> bool:
-    return any(last_steps(run).values())
-
-
-def logged_tables(run: Run) -> list[str]:
-    """The paths that `mlflow.log_table` wrote."""
-    return [item["path"] for item in json.loads(run.data.tags.get(names.TABLES_TAG, "[]"))]
-
-
-class Unusable(NamedTuple):
-    problem: str
-    remedy: str
-
-
 def awaits_our_result(run: Run) -> bool:
     """Whether `mlflow run` made it for one of our entry points."""
     return run.data.tags.get(names.ENTRY_POINT_TAG) in names.ENTRY_POINTS and not run.data.metrics
-
-
-def is_pruned(run: Run) -> bool:
-    """Optuna's callback leaves a pruned trial FINISHED, with a tag."""
-    return any(run.data.tags.get(tag, "").upper().endswith("PRUNED") for tag in ("state", "trial_state", "status"))
-
-
-def why_unusable(run: Run) -> Unusable | None:
-    if run.info.lifecycle_stage != "active":
-        return Unusable("is deleted", "Restore it, or choose another run.")
-    if run.info.status in ("RUNNING", "SCHEDULED"):
-        return Unusable(f"is unfinished ({run.info.status})", "Wait for it to end, or choose another.")
-    if run.info.status != "FINISHED":
-        return Unusable(f"has status {run.info.status}", "Train it again, or choose another run.")
-    if is_pruned(run):
-        return Unusable("was pruned, so its scores are incomplete", "Choose a trial that ran to its end.")
-    if names.RESULT_TAG in run.data.tags:
-        return Unusable("is a verdict, not a training run", "Draw it with comparator show.")
-    return None
-
-
-def check_usable(run: Run) -> None:
-    if reason := why_unusable(run):
-        raise InputError(f"Run {name_of(run)} ({run.info.run_id}) {reason.problem}. {reason.remedy}")
 
 
 class Runs:

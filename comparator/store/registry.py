@@ -1,4 +1,4 @@
-"""Registered models: from `models:/NAME/VERSION` or `models:/NAME@ALIAS` to a version and its run."""
+"""Registered models: from `models:/NAME/VERSION` or `models:/NAME@ALIAS` to a version."""
 
 from __future__ import annotations
 
@@ -7,14 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from comparator.errors import InputError
-from comparator.evidence.side import Side
-from comparator.sources.mlflow.runs import Runs
 from comparator.store import Store
 from comparator.store.failures import if_it_exists
 from comparator.text import listing
 
 if TYPE_CHECKING:
-    from mlflow.entities import Run
     from mlflow.entities.model_registry import ModelVersion
 
 PREFIX = "models:/"
@@ -65,22 +62,3 @@ def resolve(ref: ModelRef, store: Store) -> ModelVersion:
     if found is None:
         raise InputError(f"Model '{ref.name}' has no version {version}. Check its page in the UI.")
     return found
-
-
-def version_side(version: ModelVersion) -> Side:
-    name, number = version.name, str(version.version)
-    return Side(f"{name} v{number}", str(ModelRef(name, number)), model_name=name, model_version=number)
-
-
-def run_of(version: ModelVersion, runs: Runs) -> Run | None:
-    run_id = _run_id_of(version, runs.store)
-    return runs.store.get_run(run_id) if run_id else None
-
-
-def _run_id_of(version: ModelVersion, store: Store) -> str | None:
-    if version.run_id:
-        return str(version.run_id)
-    if logged := re.fullmatch(r"models:/(m-\w+)", version.source or ""):
-        return store.client.get_logged_model(logged[1]).source_run_id or None
-    in_run = re.match(r"runs:/(\w+)", version.source or "")
-    return in_run[1] if in_run else None
