@@ -17,12 +17,12 @@ from comparator.progress import progress
 from comparator.sources.functions import own_metric
 from comparator.sources.resolve import Resolver, Source
 from comparator.sources.sides import read_sides, with_trials
-from comparator.sources.tables import column_words, table
+from comparator.sources.tables import column_words, key_columns
 from comparator.store import Store
 from comparator.store.runs import Runs
 from comparator.text import items, listing
 
-COLUMN_ROLES = (*column_words.ROLES, "fold", "repeat", "seed", "time", "cutoff", *table.ROLES)
+COLUMN_ROLES = (*column_words.ROLES, "fold", "repeat", "seed", "time", "cutoff", *key_columns.ROLES)
 
 
 @dataclass(frozen=True)

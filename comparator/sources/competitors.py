@@ -26,7 +26,7 @@ from comparator.sources.mlflow.run_state import has_steps, is_pruned
 from comparator.sources.mlflow.siblings import read_siblings
 from comparator.sources.resolve import SEARCH, Found, Resolver, Source
 from comparator.sources.sides import identity
-from comparator.sources.tables import table
+from comparator.sources.tables import key_columns
 from comparator.store import WORKERS, registry
 from comparator.text import counted, without_credentials
 
@@ -56,7 +56,7 @@ def _competing(everyone: list[Run], resolver: Resolver) -> list[Found]:
 
 def _recipes(everyone: list[Run], resolver: Resolver, options: Options) -> list[Found]:
     """Over data sets, a model is all the runs that share its name in a parameter or tag."""
-    named = options.columns.get("model") or table.ROLES["model"].split()
+    named = options.columns.get("model") or key_columns.ROLES["model"].split()
     models = next((own for name in named if len(own := by_fact(everyone, name)) > 1), None)
     if models is None:
         keys = dict.fromkeys(key for run in everyone for key in run.data.params if key != options.across)

@@ -20,6 +20,7 @@ from comparator.metrics.names import stem
 from comparator.options import Options
 from comparator.sources.fold_names import label_of
 from comparator.sources.records import same_splits_tag
+from comparator.sources.tables.key_columns import find_column, fold_column
 from comparator.sources.tables.scores import score_layout
 from comparator.sources.tables.table import Table, number
 from comparator.store import Store
@@ -93,7 +94,7 @@ def check_keys_are_new(run: Run, keys: Iterable[str]) -> None:
 def _arrange(scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Design | None) -> dict[str, FoldScores]:
     if isinstance(scores, pd.DataFrame):
         table = Table.of(scores, "scores")
-        if not (table.fold_column(Options()) or table.find("seed", Options())):
+        if not (fold_column(table, Options()) or find_column(table, "seed", Options())):
             table = Table.of(scores.assign(fold=range(len(scores))), "scores")
         layout = score_layout(table, None, Options(metrics=(Metric("score", True),)))
         listed = layout.load(layout.keys)

@@ -13,6 +13,7 @@ from comparator.evidence.side import Evidence, Side
 from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.selection import check_are_data_sets, matching, read_data_sets
+from comparator.sources.tables.key_columns import fold_column
 from comparator.sources.tables.score_values import may_hold_text
 from comparator.sources.tables.table import Table
 from comparator.text import listing
@@ -70,7 +71,7 @@ def by_data_set(table: Table, side: Side, options: Options, read: Callable[[Tabl
     if options.across is None or options.within_a_data_set:
         return read(table)
     name = _column(table, options.across, "--across")
-    check_are_data_sets(name, is_fold=name == table.fold_column(options))
+    check_are_data_sets(name, is_fold=name == fold_column(table, options))
     rows = table.rows_by(name)
     if sum(map(len, rows.values())) < len(table):
         raise InputError(f"Some rows of {table.name} name no {name}. Fill in every row, or remove those.")

@@ -11,7 +11,9 @@ from comparator.options import Options
 from comparator.sources.fold_names import says_fold, squash
 from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.declared import DECLARED
+from comparator.sources.tables.key_columns import find_column, fold_column, given_column, model_column
 from comparator.sources.tables.likeness import could_predict
+from comparator.sources.tables.picking import each_model
 from comparator.sources.tables.roles import holds_predictions
 from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table
@@ -32,18 +34,18 @@ _ONLY_OF_MANY_ROWS = {"kappa", "kappa_linear", "kappa_unweighted", "auc", "mcc",
 def holds_examples(table: Table, options: Options) -> bool:
     if DECLARED in table.metadata:
         return True
-    if table.metadata or table.known.maker or table.fold_column(options) or table.has_a_column_a_fold:
+    if table.metadata or table.known.maker or fold_column(table, options) or table.has_a_column_a_fold:
         return False
     if any(says_fold(name) and holds_lists(column) for name, column in table.columns.items()):
         return False
-    if any(table.given(role, options) for role in ("y_true", "y_pred", "y_score", "proba")):
+    if any(given_column(table, role, options) for role in ("y_true", "y_pred", "y_score", "proba")):
         return False
     known = [metric.standard_name for name in table.columns if (metric := built_in(name))]
     if not id_columns(table, options) or _ONLY_OF_MANY_ROWS.intersection(known):
         return False
-    seed = table.find("seed", options)
+    seed = find_column(table, "seed", options)
     if seed and known:
-        seeds, models = table.columns[seed], max(len(table.by_model(options)), 1)
+        seeds, models = table.columns[seed], max(len(each_model(table, options)), 1)
         if len(seeds) <= min(seeds.nunique(), _MOST_SEEDS) * models:
             return False  # a row a seed
     return not holds_predictions(table, options) or _scores_come_first(table, options)
@@ -75,15 +77,15 @@ def _is_numeric(column: Any) -> bool:
 
 def id_columns(table: Table, options: Options) -> list[str]:
     """Those that could tell the examples apart, the likeliest first."""
-    if given := table.given("id", options):
+    if given := given_column(table, "id", options):
         return [given]
     if standard := table.spelt("id"):
         return [] if options.turned_off("id") else [standard]
-    group = table.given("group", options)
+    group = given_column(table, "group", options)
     parts = {
         name: set(words(name))
         for name in table.columns
-        if name not in (group, table.model_column(options), table.spelt(options.across or ""))
+        if name not in (group, model_column(table, options), table.spelt(options.across or ""))
         and not options.turned_off("id")
     }
     named = [name for name, own in parts.items() if own & _ID_WORDS and not own & _OF_THE_RUN]

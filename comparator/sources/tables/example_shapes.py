@@ -10,9 +10,11 @@ from comparator.evidence.guesses import Reading
 from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.tables.example_roles import counts_answers, names_something
+from comparator.sources.tables.key_columns import find_column, given_column
 from comparator.sources.tables.likeness import fitting
 from comparator.sources.tables.mixtures import mixture
 from comparator.sources.tables.model_names import columns_of
+from comparator.sources.tables.picking import several_models
 from comparator.sources.tables.score_values import as_scores, holds_lists
 from comparator.sources.tables.scores import measure_test, models_in
 from comparator.sources.tables.table import Table
@@ -27,7 +29,7 @@ def columns_of_model(table: Table, pick: str, options: Options) -> Table:
     own = columns_of(pick, table.columns, measure_test(options))
     if not own:
         scored = (name for name, column in table.columns.items() if as_scores(column) is not None)
-        raise table.several_models(pick, models_in((n for n in scored if not names_something(n)), options, True))
+        raise several_models(table, pick, models_in((n for n in scored if not names_something(n)), options, True))
     if name := own.pop("", None):  # large numbers could be predictions, so nothing says that higher is better
         values = as_scores(table.columns[name])
         if values is None:
@@ -37,11 +39,11 @@ def columns_of_model(table: Table, pick: str, options: Options) -> Table:
             )
         own["value" if (np.abs(values) > _HIGHEST_RATING).any() else "score"] = name
     roles = [
-        table.given("id", options),
-        table.given("group", options),
+        given_column(table, "id", options),
+        given_column(table, "group", options),
         *map(table.spelt, (*options.all_slices, *options.choosing)),
     ]
-    roles += [table.find("seed", options), table.given("weight", options), table.spelt("sample_weight")]
+    roles += [find_column(table, "seed", options), given_column(table, "weight", options), table.spelt("sample_weight")]
     kept = {n: n for n, c in table.columns.items() if n in roles or names_something(n) or as_scores(c) is None}
     return replace(table, columns={new: table.columns[old] for new, old in (kept | own).items()})
 
@@ -52,7 +54,7 @@ def _likeliest_truth(table: Table, predicted: str) -> str:
 
 def with_time(table: Table, name: str, options: Options) -> tuple[Table, str | None]:
     """The column that dates the examples. An ID that recurs on other dates is a series, and each date an example."""
-    given, ids = table.given("time", options), table.columns[name]
+    given, ids = given_column(table, "time", options), table.columns[name]
     time = given or next((each for each in dated_columns(table) if table.columns[each].notna().all()), None)
     if time is None or options.turned_off("time") or table.columns[time].nunique() < 2:
         return table, None
@@ -66,11 +68,11 @@ def with_time(table: Table, name: str, options: Options) -> tuple[Table, str | N
 
 def a_column_a_score(table: Table, name: str, options: Options) -> Table:
     """From a row for each metric of each example. `name` is the ID column."""
-    metric = table.find("metric", options) or table.spelt("scorer")
-    if not (metric and (value := table.find("value", options))):
+    metric = find_column(table, "metric", options) or table.spelt("scorer")
+    if not (metric and (value := find_column(table, "value", options))):
         return table
     frame = pd.DataFrame(table.columns).reset_index(drop=True)
-    example = [frame[column].astype(str) for column in (name, table.find("seed", options)) if column]
+    example = [frame[column].astype(str) for column in (name, find_column(table, "seed", options)) if column]
     answer = frame.groupby([*example, frame[metric].astype(str)]).cumcount()
     row = frame.groupby([*example, answer]).ngroup()
     scores = {str(own): part[value].set_axis(row[part.index]) for own, part in frame.groupby(metric, sort=False)}
@@ -82,7 +84,7 @@ def check_answers_are_alike(table: Table, name: str, others: list[str], most: in
     """Every example has a row for each epoch, say, or each judge. Averaging those would judge no real model."""
     for column in others:
         values = table.columns[column]
-        if counts_answers(column) or column == table.given("repeat", options) or holds_lists(values):
+        if counts_answers(column) or column == given_column(table, "repeat", options) or holds_lists(values):
             continue
         if 1 < values.nunique() <= most:
             cells = values.groupby([table.columns[name].to_numpy(), values.to_numpy()]).size()

@@ -33,6 +33,8 @@ from comparator.sources.tables.example_shapes import (
     with_time,
 )
 from comparator.sources.tables.ids import read_ids
+from comparator.sources.tables.key_columns import find_column, given_column, model_column
+from comparator.sources.tables.picking import rows_of_model, several_models
 from comparator.sources.tables.predictions import held_out, numbered, slice_column
 from comparator.sources.tables.score_values import as_scores, holds_grades
 from comparator.sources.tables.scores import models_in
@@ -46,23 +48,25 @@ _COULD_BE_FOLDS = 30
 def read_examples(table: Table, side: Side, pick: str | None, options: Options) -> Evidence:
     check_format(table.metadata.get("format", 1), table.name)
     declared = Declared.of(table)
-    if pick is not None and table.model_column(options) is None:
+    if pick is not None and model_column(table, options) is None:
         table = columns_of_model(table, pick, options)
     elif len(models := models_of_examples(table, options, False)) > 1 and not options.metrics:
-        raise table.several_models(None, models)
-    table = table.pick(pick, options)
+        raise several_models(table, None, models)
+    table = rows_of_model(table, pick, options)
     name, *other_ids = id_columns(table, options) or [_no_ids(table)]
     table = table if declared else a_column_a_score(held_out(table, options), name, options)
     table, time = with_time(table, name, options)
     ids = read_ids(table.columns[name], f"{name} in {table.name}")
     keys, first, place = np.unique(ids.keys, return_index=True, return_inverse=True)
-    seed = table.find("seed", options)
+    seed = find_column(table, "seed", options)
     seeds = _seeds(table, seed, place)
     group, guesses = _group(table, name, other_ids, len(keys), options)
-    weight = None if options.turned_off("weight") else table.given("weight", options) or table.spelt("sample_weight")
+    weight = (
+        None if options.turned_off("weight") else given_column(table, "weight", options) or table.spelt("sample_weight")
+    )
     content = table.spelt("content") if declared else None
     slices = {each: own for each in options.all_slices if (own := table.spelt(each))}
-    model, repeat = table.model_column(options), table.given("repeat", options)
+    model, repeat = model_column(table, options), given_column(table, "repeat", options)
     taken = {
         name,
         time,
@@ -139,9 +143,9 @@ def read_examples(table: Table, side: Side, pick: str | None, options: Options) 
 
 
 def models_of_examples(table: Table, options: Options, alone: bool) -> list[str]:
-    if table.metadata or (table.find("metric", options) and table.find("value", options)):
+    if table.metadata or (find_column(table, "metric", options) and find_column(table, "value", options)):
         return []
-    roles = {table.find("seed", options), table.spelt("sample_weight"), *id_columns(table, options)}
+    roles = {find_column(table, "seed", options), table.spelt("sample_weight"), *id_columns(table, options)}
     roles |= {table.spelt(name) for held in (*options.columns.values(), options.choosing) for name in held}
     return models_in((name for name in _scores(table, None, roles) if not could_group(name)), options, alone)
 
@@ -160,7 +164,7 @@ def _seeds(table: Table, seed: str | None, place: Array) -> Array:
 def _group(
     table: Table, name: str, other_ids: list[str], count: int, options: Options
 ) -> tuple[str | None, list[Guess]]:
-    if (given := table.given("group", options)) or options.turned_off("group"):
+    if (given := given_column(table, "group", options)) or options.turned_off("group"):
         return given, []
     like_ids = [n for n in table.columns if n in other_ids or (names_something(n) and not is_of_the_run(n))]
     could_be = [n for n in table.columns if n != name and (could_group(n) or n in like_ids)]
@@ -211,7 +215,7 @@ def _usual(found: dict[str, Floats], directions: dict[str, bool | None], declare
 
 
 def _check_not_folds(table: Table, name: str, values: Floats, score: str, options: Options) -> None:
-    few = len(values) <= _COULD_BE_FOLDS and not (table.metadata or table.given("id", options))
+    few = len(values) <= _COULD_BE_FOLDS and not (table.metadata or given_column(table, "id", options))
     if few and squash(name) in ("id", "index", "idx") and is_metric(score) and (values[values == values] % 1).any():
         raise LacksEvidence(
             f"The {len(values)} rows of {table.name} could be folds or examples. "

@@ -19,7 +19,8 @@ from comparator.sources.tables import grids
 from comparator.sources.tables.column_words import is_prediction_column
 from comparator.sources.tables.harnesses import harness_table, lm_eval_table
 from comparator.sources.tables.json_shapes import json_table
-from comparator.sources.tables.table import Table, is_known
+from comparator.sources.tables.key_columns import is_known
+from comparator.sources.tables.table import Table
 from comparator.text import listing
 
 _MINUS_SIGN = re.compile("\N{MINUS SIGN}(?=[.,]?[0-9])")

@@ -13,8 +13,10 @@ from comparator.sources.tables import wide
 from comparator.sources.tables.choosing import by_data_set, rows_where, without_totals
 from comparator.sources.tables.example_roles import holds_examples
 from comparator.sources.tables.examples import models_of_examples, read_examples
+from comparator.sources.tables.key_columns import model_column
 from comparator.sources.tables.libraries import recognised
 from comparator.sources.tables.mixtures import check_one_setting, data_set_column
+from comparator.sources.tables.picking import each_model, rows_of_model, with_model_column
 from comparator.sources.tables.predictions import read_predictions
 from comparator.sources.tables.reading import Parameters, Part
 from comparator.sources.tables.roles import holds_predictions
@@ -82,10 +84,10 @@ def parts_of(table: Table, options: Options, alone: bool) -> list[Part]:
     if is_search(table):
         return [Part(row, f"#{row} {settings}", table) for row, settings in Search(table, {}).candidates().items()]
     layout = _layout_of(table, None, options)
-    by_model = (without_summaries(table, options) if layout is _SCORES else table).by_model(options)
+    by_model = each_model(without_summaries(table, options) if layout is _SCORES else table, options)
     if len(by_model) > 1:
         # Each part is held to --where again, and must then show every model that it names.
-        names_models = table.model_column(options) in map(table.spelt, options.where)
+        names_models = model_column(table, options) in map(table.spelt, options.where)
         return [Part(model, model, whole if names_models else rows) for model, rows in by_model.items()]
     return [Part(model, model, table) for model in layout.models(table, options, alone)]
 
@@ -94,15 +96,15 @@ def read_table(table: Table, side: Side, pick: str | None, options: Options, par
     columns = tuple(table.columns)
     if holds_predictions(table, options):  # it may hold just the chosen rows, which joining the sides will show
         options = replace(options, where={k: held for k, held in options.where.items() if table.slice_column(k)})
-    table = _prepared(table, pick, options).with_model(pick, options)
+    table = with_model_column(_prepared(table, pick, options), pick, options)
     layout = _layout_of(table, pick, options)
     guesses = list(table.known.guesses)
     if layout is _SCORES and (column := _only_data_sets(table, options)):
         reason = f"{table.name} has no folds, so each {column} is taken for a data set."
         options = replace(options, across=column)
         guesses.append(Guess("data sets", reason, Reading("across", column)))
-    if options.across and table.model_column(options) and not is_search(table):
-        table = table.pick(pick, options)
+    if options.across and model_column(table, options) and not is_search(table):
+        table = rows_of_model(table, pick, options)
     if (
         layout is _SCORES
         and options.across

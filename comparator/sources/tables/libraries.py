@@ -14,6 +14,7 @@ from comparator.options import Options
 from comparator.sources.fold_names import role_of, split_name
 from comparator.sources.study_names import names_data_sets
 from comparator.sources.tables.column_words import guessed_role
+from comparator.sources.tables.key_columns import given_column
 from comparator.sources.tables.likeness import could_predict, fit, is_on_the_scale
 from comparator.sources.tables.mixtures import telling_apart
 from comparator.sources.tables.score_values import may_hold_text
@@ -141,7 +142,7 @@ def _resampled(table: Table, column: str, row: str) -> Table:
 def _with_named_folds(table: Table, options: Options) -> Table:
     """Cells such as `Fold 2` make theirs the fold column, whatever its name; and `Fold2.Rep1` gives the repeat too."""
     named = [name for name in table.columns if role_of(name) == "fold"]
-    stated = table.given("fold", options)
+    stated = given_column(table, "fold", options)
     for name in [stated] if stated else named[:1] or list(table.columns):
         if not may_hold_text(table.columns[name]):
             continue

@@ -11,6 +11,7 @@ from comparator.evidence.guesses import Reading
 from comparator.metrics.directions import is_cost, is_measure
 from comparator.options import Options
 from comparator.sources.study_names import counts_rounds, names_a_stage, names_data_sets, names_schemes
+from comparator.sources.tables.key_columns import find_column, model_column, split_column
 from comparator.sources.tables.score_values import holds_lists
 from comparator.sources.tables.table import Table
 from comparator.text import listing
@@ -19,14 +20,16 @@ _MOST_COLUMNS = 200
 
 
 def data_set_column(table: Table, options: Options) -> str | None:
-    named = (name for name in table.columns if names_data_sets(name) and name != table.model_column(options))
+    named = (name for name in table.columns if names_data_sets(name) and name != model_column(table, options))
     return next((name for name in named if len(table.rows_by(name)) > 1), None)
 
 
 def check_one_setting(table: Table, options: Options) -> None:
     """Several rows for one data set are averaged, which is right only for repeats."""
-    keys = table.spelt(options.across or ""), table.find("metric", options), table.split_column(options)
-    others = (name for name in table.columns if not counts_rounds(name) and name != table.find("value", options))
+    keys = table.spelt(options.across or ""), find_column(table, "metric", options), split_column(table, options)
+    others = (
+        name for name in table.columns if not counts_rounds(name) and name != find_column(table, "value", options)
+    )
     if keys[0] and (columns := telling_apart(table, list(filter(None, keys)), others)):
         raise mixture(table, columns, "data set", options)
 
@@ -80,6 +83,6 @@ def mixture(table: Table, columns: Sequence[str], unit: str, options: Options) -
         ways.append(f"If they are repeats, state {Reading('column', f'repeat={first}')}{with_the_rest}.")
     elif not options.across and (names_data_sets(first) or not _is_numeric(table, first)):
         ways.append(f"To judge them together, as data sets, give {Reading('across', first)}{with_the_rest}.")
-    if options.for_a_ranking and not (table.model_column(options) or names_data_sets(first)):
+    if options.for_a_ranking and not (model_column(table, options) or names_data_sets(first)):
         ways.append(f"If they are the models, state {Reading('column', f'model={first}')}{with_the_rest}.")
     return InputError(f"{table.name} has several rows for each {unit}, one for each {held}. {' '.join(ways)}")

@@ -24,6 +24,8 @@ from comparator.sources.tables import columns
 from comparator.sources.tables.column_words import plainly_the_truth
 from comparator.sources.tables.describing import features_of
 from comparator.sources.tables.ids import as_text, read_ids
+from comparator.sources.tables.key_columns import find_column, fold_column, split_column
+from comparator.sources.tables.picking import rows_of_model
 from comparator.sources.tables.recurring import check_rows_are_distinct, why_ids_recur
 from comparator.sources.tables.role_guesses import fill_gaps, guesses_about, pass_over_few_groups
 from comparator.sources.tables.role_values import settle
@@ -46,7 +48,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
     options = replace(options, policy=Policy(), slices=(*apart, *table.metadata.get("slices", ())))
     if not options.design and table.known.design and not table.known.design.is_grid:
         options = replace(options, design=table.known.design)
-    table, options = with_one_model(held_out(table.pick(pick, options), options), pick, options)
+    table, options = with_one_model(held_out(rows_of_model(table, pick, options), options), pick, options)
     timing = Timing.of(table, options)
     roles = find_roles(table, replace(options, slices=(*options.slices, *timing.columns)))
     used, findings = roles.named, fill_gaps(table, roles)
@@ -57,9 +59,9 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
 
     truth = columns.labels(table.columns[used["y_true"]], subject("y_true"))
     dropped = (*table.dropped, *settle(table, roles, truth, options), *pass_over_few_groups(table, roles, options))
-    for role, name in (("fold", table.fold_column(options)), ("repeat", table.find("repeat", options))):
+    for role, name in (("fold", fold_column(table, options)), ("repeat", find_column(table, "repeat", options))):
         used |= {role: name} if name else {}
-    if seed := table.find("seed", options):
+    if seed := find_column(table, "seed", options):
         used["seed"] = seed
     if "id" not in used and "group" in used and not table.metadata and table.columns[used["group"]].is_unique:
         used["id"] = used.pop("group")
@@ -124,9 +126,9 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
 
 
 def held_out(table: Table, options: Options) -> Table:
-    name = table.spelt("is_train") or table.split_column(options)
+    name = table.spelt("is_train") or split_column(table, options)
     chosen = map(table.spelt, (*options.all_slices, *options.choosing))
-    if name is None or name == table.fold_column(options) or name in chosen:
+    if name is None or name == fold_column(table, options) or name in chosen:
         return table
     codes, parts = table.columns[name].factorize()
     marks = {"true", "1", "yes"} if name == table.spelt("is_train") else TRAINING

@@ -12,6 +12,7 @@ from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.tables import columns
 from comparator.sources.tables.column_words import PREDICTED, guessed_role, plainly_the_truth
+from comparator.sources.tables.key_columns import given_column
 from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, fitting
 from comparator.sources.tables.model_names import is_derived
 from comparator.sources.tables.rivals import is_prose
@@ -33,7 +34,7 @@ def column(role: str, name: str) -> Reading:
 def pass_over_few_groups(table: Table, roles: Roles, options: Options) -> list[str]:
     """A feature or a tag that is only named like a group. Returns a note on it."""
     name = roles.named.get("group")
-    if name is None or table.given("group", options):
+    if name is None or given_column(table, "group", options):
         return []
     is_slice = name in map(table.spelt, options.all_slices)
     if (table.metadata and not is_slice) or table.columns[name].nunique() >= _FEWEST_GROUPS:

@@ -10,6 +10,7 @@ from comparator.metrics.rows import Class, Rows
 from comparator.options import Options
 from comparator.sources.tables import columns
 from comparator.sources.tables.column_words import PREDICTED, guessed_role, without_class
+from comparator.sources.tables.key_columns import given_column
 from comparator.sources.tables.roles import Roles, only
 from comparator.sources.tables.table import Table
 
@@ -50,7 +51,7 @@ def settle(table: Table, roles: Roles, truth: Column, options: Options) -> list[
         roles.chances = _as_predicted(table, roles, classes) or roles.chances
     if "y_pred" not in roles.named or table.metadata.get("scores"):  # track_cv's own columns are what they say
         return []
-    doubtful = [role for role in ("y_score", "proba") if role in roles.named and not table.given(role, options)]
+    doubtful = [role for role in ("y_score", "proba") if role in roles.named and not given_column(table, role, options)]
     return [
         f"{roles.named.pop(role)} does not follow the predicted labels, as a confidence would not, and is left out."
         for role in doubtful

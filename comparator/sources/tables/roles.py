@@ -22,6 +22,7 @@ from comparator.sources.tables.column_words import (
     subject_of,
     without_class,
 )
+from comparator.sources.tables.key_columns import find_column, fold_column, given_column, model_column
 from comparator.sources.tables.rivals import are_twins, is_prose, matched, narrowed
 from comparator.sources.tables.table import Table
 from comparator.text import listing
@@ -43,7 +44,7 @@ class Roles:
 
 
 def holds_predictions(table: Table, options: Options) -> bool:
-    if any(table.given(role, options) for role in ("y_true", *PREDICTED)):
+    if any(given_column(table, role, options) for role in ("y_true", *PREDICTED)):
         return True
     wanted = {squash(metric.name) for metric in options.metrics}
     others = [name for name in table.columns if not (is_metric(name) or squash(name) in wanted)]
@@ -54,11 +55,11 @@ def holds_predictions(table: Table, options: Options) -> bool:
 
 
 def find_roles(table: Table, options: Options) -> Roles:
-    roles = Roles({role: name for role in ROLES if (name := table.given(role, options))})
+    roles = Roles({role: name for role in ROLES if (name := given_column(table, role, options))})
     structural = [
-        table.fold_column(options),
-        table.model_column(options),
-        *(table.find(role, options) for role in ("repeat", "seed")),
+        fold_column(table, options),
+        model_column(table, options),
+        *(find_column(table, role, options) for role in ("repeat", "seed")),
     ]
     taken = {*roles.named.values(), *structural, *map(table.spelt, (*options.all_slices, *options.choosing))}
     for role, standard in STANDARD_NAMES.items():  # the standard names come before any guess
@@ -85,7 +86,7 @@ def find_roles(table: Table, options: Options) -> Roles:
     else:
         found["y_true"] += score
     found["y_true"] = found["y_true"] or list(filter(could_be_truth, free))
-    said = any(table.given(role, options) for role in PREDICTED)
+    said = any(given_column(table, role, options) for role in PREDICTED)
     _choose_among_rivals(table, roles, found)
     if len(found["id"]) > 1 and "id" not in roles.named:  # one that tells every row apart is as good as another
         found["id"] = [name for name in found["id"] if len(table.columns[name].astype(str).unique()) == len(table)][

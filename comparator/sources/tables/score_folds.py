@@ -15,6 +15,7 @@ from comparator.options import Options
 from comparator.sources.fold_names import label_of, says_fold, squash
 from comparator.sources.study_names import counts_rounds, names_a_stage
 from comparator.sources.tables import time_columns, timing
+from comparator.sources.tables.key_columns import find_column, fold_column, given_column, split_column
 from comparator.sources.tables.mixtures import mixture
 from comparator.sources.tables.score_values import as_scores, holds_lists
 from comparator.sources.tables.table import Table, is_row_number
@@ -34,8 +35,8 @@ def names_its_folds(table: Table, options: Options) -> bool:
     return bool(
         table.has_a_column_a_fold
         or table.known.rows_are_folds
-        or table.fold_column(options)
-        or table.find("seed", options)
+        or fold_column(table, options)
+        or find_column(table, "seed", options)
     )
 
 
@@ -44,10 +45,12 @@ def by_window(table: Table, options: Options) -> Table | None:
     if options.turned_off("time") or (options.design and options.design.kind != "time"):
         return None
     cutoff = time_columns.cutoff_column(table, options)
-    if table.fold_column(options):
+    if fold_column(table, options):
         return table if cutoff else None
     dated = time_columns.dated_columns(table)
-    name = cutoff or table.given("time", options) or next((n for n in dated if squash(n) in ("date", "ds")), None)
+    name = (
+        cutoff or given_column(table, "time", options) or next((n for n in dated if squash(n) in ("date", "ds")), None)
+    )
     period = next((each for each in table.columns if _counts_periods(table, each)), None)
     if not (name := name or period) or names_its_folds(table, options):
         return None
@@ -69,7 +72,9 @@ def _counts_periods(table: Table, name: str) -> bool:
 def without_summaries(table: Table, options: Options) -> Table:
     """Leave out rows such as Mean and Std, which say so in place of a fold."""
     first = next(iter(table.columns))
-    fold = table.fold_column(options) or table.find("seed", options) or (first if is_row_number(first) else None)
+    fold = (
+        fold_column(table, options) or find_column(table, "seed", options) or (first if is_row_number(first) else None)
+    )
     if fold is None:
         return table
     found = []
@@ -85,7 +90,7 @@ def without_summaries(table: Table, options: Options) -> Table:
 
 def with_folds(table: Table, options: Options) -> Table:
     """One model's rows. Where they name no folds, only a library's shape or the user can say that they are folds."""
-    if table.has_a_column_a_fold or table.fold_column(options) or table.find("seed", options):
+    if table.has_a_column_a_fold or fold_column(table, options) or find_column(table, "seed", options):
         return table
     is_vouched = bool(options.design or options.across or table.known.rows_are_folds)
     if lists := _lists_of_scores(table):
@@ -95,7 +100,7 @@ def with_folds(table: Table, options: Options) -> Table:
                 "--design kfold. If it is one for each seed on one test set, state --design seeds."
             )
         return _a_row_an_item(table, lists, options)
-    keys = list(filter(None, (table.find("metric", options), table.split_column(options))))
+    keys = list(filter(None, (find_column(table, "metric", options), split_column(table, options))))
     cells = pd.DataFrame({name: table.columns[name].astype(str) for name in keys} | {"": 0}, index=table.index)
     place = cells.groupby(list(cells.columns)).cumcount()
     if place.any() and (stages := [n for n in table.columns if names_a_stage(n) and len(table.rows_by(n)) > 1]):

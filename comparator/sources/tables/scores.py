@@ -16,8 +16,10 @@ from comparator.sources.layout import Layout, Scores
 from comparator.sources.parameters import repeat_label
 from comparator.sources.study_names import counts_rounds, names_data_sets
 from comparator.sources.tables.column_words import plainly_the_truth
+from comparator.sources.tables.key_columns import find_column, fold_column, model_column, split_column
 from comparator.sources.tables.mixtures import mixture, telling_apart
 from comparator.sources.tables.model_names import IsKind, by_model, columns_of, is_derived
+from comparator.sources.tables.picking import rows_of_model, several_models
 from comparator.sources.tables.score_folds import ONE_FOLD, ROW_NUMBER, with_folds, without_summaries
 from comparator.sources.tables.score_values import as_scores
 from comparator.sources.tables.table import Table, is_row_number, number
@@ -29,8 +31,8 @@ _SIZES = re.compile(
 
 def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
     table = without_summaries(table, options)
-    model = table.model_column(options)
-    table = with_folds(table.pick(pick, options), options)
+    model = model_column(table, options)
+    table = with_folds(rows_of_model(table, pick, options), options)
     roles = _roles(table, options)
     keys = {name: _key(name, roles) for name in table.columns if name not in (*roles.values(), model)}
     keys = {name: key for name, key in keys.items() if key is not None}
@@ -38,10 +40,10 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
         own = columns_of(pick, filter(None, keys.values()), measure_test(options))
         kinds = {key: kind for kind, key in own.items()}
         if not kinds:
-            raise table.several_models(pick, models_of_scores(table, options, True))
+            raise several_models(table, pick, models_of_scores(table, options, True))
         keys = {name: kinds[key] for name, key in keys.items() if key in kinds}
     elif len(models := models_of_scores(table, options, False)) > 1 and not (options.metrics or options.columns):
-        raise table.several_models(None, models)
+        raise several_models(table, None, models)
     _check_one_study(table, roles, options)
     cells = _cells(table, roles, keys, options)
     found = {
@@ -63,9 +65,11 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
 
 
 def models_of_scores(table: Table, options: Options, alone: bool) -> list[str]:
-    if any(map(is_metric, table.columns)) or (table.find("metric", options) and table.find("value", options)):
+    if any(map(is_metric, table.columns)) or (
+        find_column(table, "metric", options) and find_column(table, "value", options)
+    ):
         return []
-    roles = {*_roles(table, options).values(), table.model_column(options), *map(table.spelt, options.choosing)}
+    roles = {*_roles(table, options).values(), model_column(table, options), *map(table.spelt, options.choosing)}
     numeric = (name for name in table.columns if name not in roles and as_scores(table.columns[name]) is not None)
     return models_in(
         (split_name(name)[1] if split_name(name)[0].fold is not None else name for name in numeric), options, alone
@@ -103,8 +107,8 @@ def measure_test(options: Options) -> IsKind:
 
 
 def _roles(table: Table, options: Options) -> dict[str, str]:
-    roles = {role: table.find(role, options) for role in ("repeat", "seed", "metric")}
-    fold, split = table.fold_column(options), table.split_column(options)
+    roles = {role: find_column(table, role, options) for role in ("repeat", "seed", "metric")}
+    fold, split = fold_column(table, options), split_column(table, options)
     roles |= {"fold": fold, "split": None if split == fold else split}
     return {role: name for role, name in roles.items() if name}
 
@@ -122,7 +126,7 @@ def _check_one_study(table: Table, roles: dict[str, str], options: Options) -> N
     others = [name for name in table.columns if name not in roles.values() and split_name(name)[0].fold is None]
     if ROW_NUMBER in roles.values():  # whose rows may rightly be counted, and differ in any number
         others = [name for name in others if as_scores(table.columns[name]) is None]
-    if columns := telling_apart(table, keys, (name for name in others if name != table.find("value", options))):
+    if columns := telling_apart(table, keys, (name for name in others if name != find_column(table, "value", options))):
         raise mixture(
             table,
             columns,
@@ -149,7 +153,7 @@ def _cells(
         places = [p._replace(repeat=split) if p.repeat is None else p for p, split in zip(places, splits, strict=True)]
         splits = [None] * len(table)
     found: dict[str, list[tuple[Fold, Any]]] = defaultdict(list)
-    value = table.find("value", options) if "metric" in roles else None
+    value = find_column(table, "value", options) if "metric" in roles else None
     for name, key in keys.items():
         if value in keys and name != value and not is_measure(name):
             continue  # a setting or a label, which would show once for each metric

@@ -11,6 +11,7 @@ from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.tables.dates import holds_dates
+from comparator.sources.tables.key_columns import fold_column, given_column
 from comparator.sources.tables.table import Table
 
 # Each list has the likeliest first, without case or separators.
@@ -27,7 +28,7 @@ _SELDOM_EMPTY = 0.1  # a date with more gaps is that of an event which only some
 
 def cutoff_column(table: Table, options: Options) -> str | None:
     """A cutoff may also be a threshold, and an origin a place, so the values must be times."""
-    if (given := table.given("cutoff", options)) or options.turned_off("cutoff"):
+    if (given := given_column(table, "cutoff", options)) or options.turned_off("cutoff"):
         return given
     named = (name for name in map(table.spelt, _CUTOFFS) if name and table.columns[name].notna().all())
     may_count = table.spelt("ds") or "format" in table.metadata  # statsforecast's times may be whole numbers
@@ -47,13 +48,13 @@ def time_candidates(table: Table) -> list[str]:
 
 def find_times(table: Table, cutoff: str | None, options: Options) -> dict[str, Array]:
     """Each column that could be the rows' time, with its values. The likeliest comes first."""
-    if stated := table.given("time", options):
+    if stated := given_column(table, "time", options):
         return {stated: table.times(stated)}
     if "format" in table.metadata:  # our helpers store it under one name
         is_stored = "time" in table.columns and "time" not in table.metadata.get("slices", ())
         return _read(table, ["time"]) if is_stored else {}
     spoken_for = {table.spelt(name) for role, held in options.columns.items() if role != "id" for name in held}
-    spoken_for |= {cutoff, table.fold_column(options)}
+    spoken_for |= {cutoff, fold_column(table, options)}
     found = _read(table, [name for name in time_candidates(table) if name not in spoken_for])
     if found:  # the plainest name, or else the dates that the rows follow
         order = sorted(found, key=lambda name: (squash(name) not in _DATES, not _in_order(found[name])))

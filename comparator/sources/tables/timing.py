@@ -15,6 +15,7 @@ from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.ids import read_ids
+from comparator.sources.tables.key_columns import find_column, given_column, model_column
 from comparator.sources.tables.role_guesses import column
 from comparator.sources.tables.table import Table
 from comparator.sources.tables.time_columns import cutoff_column, find_times
@@ -44,7 +45,7 @@ class Timing:
         if not found:
             return Timing(cutoff=cutoff)
         time, *others = found
-        is_known = table.given("time", options) or time not in table.columns or (time == "time" and not others)
+        is_known = given_column(table, "time", options) or time not in table.columns or (time == "time" and not others)
         series = _series_columns(table, found[time], {time, cutoff}, options)
         return Timing(time, found[time], cutoff, series, () if is_known else (_guess(table, time, others),))
 
@@ -112,17 +113,17 @@ def _guess(table: Table, time: str, others: list[str]) -> Guess:
 def _series_columns(table: Table, times: Array, taken: set[str | None], options: Options) -> tuple[str, ...]:
     """Those that tell apart the rows of one time, and that recur at other times."""
     moments = pd.factorize(times)[0]
-    if given := table.given("id", options):
+    if given := given_column(table, "id", options):
         names = like_ids = [given]
     else:
         like_ids = [name for name in table.columns if guessed_role(name) == "id" and not options.turned_off("id")]
         names = [*like_ids, *(filter(names_a_series, table.columns) if _count(moments) < len(moments) else ())]
     spoken_for = {
         *taken,
-        table.model_column(options),
-        *(table.find(role, options) for role in ("fold", "repeat", "seed")),
+        model_column(table, options),
+        *(find_column(table, role, options) for role in ("fold", "repeat", "seed")),
     }
-    spoken_for.add(table.given("group", options))
+    spoken_for.add(given_column(table, "group", options))
     free = {name: pd.factorize(table.columns[name])[0] for name in names if name not in spoken_for}
     chosen: list[str] = []
     keys = np.zeros(len(moments), dtype=np.int64)

@@ -14,9 +14,11 @@ from comparator.sources.tables.column_words import (
     says_prediction,
     without_class,
 )
+from comparator.sources.tables.key_columns import find_column, fold_column, given_column, model_column, split_column
 from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, is_on_the_scale
 from comparator.sources.tables.mixtures import telling_apart
 from comparator.sources.tables.model_names import Columns, by_model, columns_of, is_derived
+from comparator.sources.tables.picking import several_models
 from comparator.sources.tables.table import Table, is_row_number
 from comparator.sources.tables.time_columns import is_numeric
 from comparator.sources.tables.timing import Timing
@@ -28,7 +30,7 @@ _ROWS_A_FOLD = 10  # with more, they are no scores
 
 
 def holds_predictors(table: Table, pick: str | None, options: Options) -> bool:
-    if table.metadata or options.turned_off("y_true") or (pick and table.model_column(options)):
+    if table.metadata or options.turned_off("y_true") or (pick and model_column(table, options)):
         return False
     truth = _truth(table, options)
     if pick is None:
@@ -50,7 +52,7 @@ def holds_predictors(table: Table, pick: str | None, options: Options) -> bool:
 def predictors(table: Table, options: Options, alone: bool = False) -> dict[str, Columns]:
     """Each model's columns, where no one column is the prediction. With nothing else to rank, any that could be are."""
     truth = _truth(table, options)
-    if truth is None or table.metadata or any(table.given(role, options) for role in PREDICTED):
+    if truth is None or table.metadata or any(given_column(table, role, options) for role in PREDICTED):
         return {}
     if not alone and any(map(table.spelt, ("y_pred", "y_score"))):
         return {}
@@ -77,10 +79,10 @@ def _could_be_a_model(name: str) -> bool:
 
 def with_one_model(table: Table, pick: str | None, options: Options) -> tuple[Table, Options]:
     """The table without the other models' predictions, and with this one's roles stated."""
-    if pick is None or table.model_column(options):
+    if pick is None or model_column(table, options):
         models = predictors(table, options)
         if len(models) > 1:
-            raise table.several_models(None, list(models))
+            raise several_models(table, None, list(models))
         own = next((each for each in models.values() if "" in each), {})
         if not own:
             return table, options
@@ -119,7 +121,7 @@ def _one(table: Table, pick: str, options: Options) -> Columns:
     """The one column that has the words of `pick`, among others."""
     own = list(_own(table, pick).values())
     if len(own) != 1:
-        raise table.several_models(pick, own or list(predictors(table, options, alone=True)))
+        raise several_models(table, pick, own or list(predictors(table, options, alone=True)))
     return {"": own[0]}
 
 
@@ -132,7 +134,7 @@ def _named(options: Options) -> list[str]:
 
 
 def _truth(table: Table, options: Options) -> str | None:
-    return table.given("y_true", options) or next(filter(plainly_the_truth, table.columns), None)
+    return given_column(table, "y_true", options) or next(filter(plainly_the_truth, table.columns), None)
 
 
 def _time(table: Table, options: Options) -> str | None:
@@ -140,8 +142,8 @@ def _time(table: Table, options: Options) -> str | None:
 
 
 def _free(table: Table, truth: str, options: Options) -> list[str]:
-    roles = [truth, table.fold_column(options), table.split_column(options), table.model_column(options)]
-    roles += [table.find(role, options) for role in ("repeat", "seed")]
+    roles = [truth, fold_column(table, options), split_column(table, options), model_column(table, options)]
+    roles += [find_column(table, role, options) for role in ("repeat", "seed")]
     roles += [*map(table.spelt, (*_named(options), "sample_weight")), *Timing.of(table, options).columns]
     free = (name for name in table.columns if name not in roles and _BOUNDS.isdisjoint(words(name)))
     return [
@@ -151,14 +153,14 @@ def _free(table: Table, truth: str, options: Options) -> list[str]:
 
 def _names_studies(table: Table, truth: str, options: Options) -> bool:
     """In a table of fold scores, `target` says which target each row is of."""
-    fold = table.fold_column(options)
+    fold = fold_column(table, options)
     if fold is None or is_numeric(table.columns[truth]):
         return False
     return len(table) == len(table.rows_by(fold)) * len(table.rows_by(truth))
 
 
 def _fills_folds(table: Table, options: Options) -> bool:
-    fold = table.fold_column(options)
+    fold = fold_column(table, options)
     if fold is None or options.across or len(table) < _ROWS_A_FOLD * len(table.rows_by(fold)):
         return False
     return not telling_apart(table, [fold], table.columns)
