@@ -11,7 +11,17 @@ from comparator.metrics.metric import confusion_counts
 from comparator.metrics.ranking import Thresholds
 from comparator.metrics.regression import errors
 from comparator.metrics.rows import Rows
-from comparator.results.breakdown import Band, Confusion, Curve, Curves, Matrices, Matrix, OverTime, Residuals, Series
+from comparator.results.breakdown import (
+    Band,
+    Confusion,
+    Curve,
+    Curves,
+    Matrices,
+    Matrix,
+    OverTime,
+    Residuals,
+    as_series,
+)
 from comparator.stats.method import Method
 
 MOST_DRAWN = 30
@@ -47,11 +57,6 @@ def _matrix(table: Array) -> Matrix:
     return tuple(map(tuple, table.tolist()))
 
 
-def _series(values: Array) -> Series:
-    """Six digits are more than any plot shows."""
-    return tuple(float(f"{value:.6g}") for value in values.tolist())
-
-
 def confusions(rows: RowPairs | None) -> tuple[Confusion, ...]:
     if not (rows and rows.baseline.task == "classes" and len(rows.baseline.label) and len(rows.candidate.label)):
         return ()
@@ -83,7 +88,7 @@ def _curve(rows: Rows) -> Curve:
     recall, alarms, precision = (each[::-1][flags_some] for each in (at.recall, at.false_alarms, at.precision))
     travelled = recall + alarms
     places = np.unique(np.searchsorted(travelled, np.linspace(0, travelled[-1], _CURVE_POINTS)))
-    return Curve(_series(recall[places]), _series(alarms[places]), _series(precision[places]))
+    return Curve(as_series(recall[places]), as_series(alarms[places]), as_series(precision[places]))
 
 
 def residuals(rows: RowPairs | None) -> Residuals | None:
@@ -107,11 +112,11 @@ def _band(rows: Rows, limit: float) -> Band:
     bins = [rising.take(place == number) for number in np.unique(place)]
     shares, _ = np.histogram(np.clip(-errors(rising), -limit, limit), _HISTOGRAM_BINS, (-limit, limit), weights=weight)
     return Band(
-        predicted=_series(np.array([part.mean(part.score) for part in bins])),
-        mean=_series(np.array([-part.mean(errors(part)) for part in bins])),
-        low=_series(np.array([_quantile(-errors(part), 0.1, part) for part in bins])),
-        high=_series(np.array([_quantile(-errors(part), 0.9, part) for part in bins])),
-        histogram=_series(shares / shares.sum()),
+        predicted=as_series(np.array([part.mean(part.score) for part in bins])),
+        mean=as_series(np.array([-part.mean(errors(part)) for part in bins])),
+        low=as_series(np.array([_quantile(-errors(part), 0.1, part) for part in bins])),
+        high=as_series(np.array([_quantile(-errors(part), 0.9, part) for part in bins])),
+        histogram=as_series(shares / shares.sum()),
     )
 
 

@@ -1,20 +1,20 @@
 """Which rows the candidate fixed and broke, and those on which it lost most."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from comparator.arrays import Array
 from comparator.evidence.examples import Joined
 from comparator.evidence.pairs import Pairs
 from comparator.metrics.rows import Form, Rows
-from comparator.results.breakdown import Cell, ChangedRows, Predicted, WorsenedRow
+from comparator.results.breakdown import Cell, ChangedRows, Predicted, WorsenedRow, as_series
 from comparator.stats.examples import ExampleMethod
-from comparator.stats.method import Method
+from comparator.stats.method import Method, MethodOnRows
 from comparator.stats.row_losses import over_repeats, row_losses
-from comparator.stats.rows import RowMethod
 
 MOST_KEPT = 50
 _LONGEST_ID = 200
-_OF_SQUARES = ("rmse", "r2")
 
 
 def changed_rows(method: Method, pairs: Pairs) -> ChangedRows | None:
@@ -32,10 +32,10 @@ def changed_rows(method: Method, pairs: Pairs) -> ChangedRows | None:
     by_labels = all(len(side.label) for side in sides)
     fixed, broken = _flips(*sides, count) if by_labels else (int((losses < 0).sum()), int((losses > 0).sum()))
     # Among the rows that got worse, the deciding metric says which cost it most.
-    if method.metric.standard_name in _OF_SQUARES:
+    if method.metric.follows_mse:
         costs = losses * (before + after) * (1 if sides[0].weights is None else sides[0].weight[:count])
     else:
-        costs = -method.row_gains() if isinstance(method, RowMethod) else losses
+        costs = -method.row_gains() if isinstance(method, MethodOnRows) else losses
     worst = _largest(np.where(losses > 0, costs, -np.inf))
     truth = [read.truth.at(row) for row in worst]
     rows = zip(read.names(worst), truth, *(_predictions(side, form, worst, count) for side in sides), strict=True)
@@ -65,23 +65,19 @@ def _kind(side: Rows, form: Form) -> Predicted:
     return "score" if side.predicted(form).ndim == 1 else "probability of the truth"
 
 
-def _predictions(side: Rows, form: Form, rows: Array, count: int) -> list[Cell]:
+def _predictions(side: Rows, form: Form, rows: Array, count: int) -> Sequence[Cell]:
     """Over repeats, the commonest label or the mean."""
     places = rows[:, None] + np.arange(0, len(side), count)
     values = side.predicted(form)
     if form == "label":
         return [side.classes[np.bincount(own).argmax()] for own in values[places]]
-    return _figures((values[places] if values.ndim == 1 else values[places, side.truth[places]]).mean(1))
-
-
-def _figures(values: Array) -> list[Cell]:
-    return [float(f"{value:.7g}") for value in values.tolist()]
+    return as_series((values[places] if values.ndim == 1 else values[places, side.truth[places]]).mean(1))
 
 
 def _of_examples(method: ExampleMethod, joined: Joined) -> ChangedRows:
     gains, scores = method.row_gains(), (method.baseline, method.candidate)
     worst = _largest(np.where(gains < 0, -gains, -np.inf))
-    before, after = (_figures(score.values[:, worst].mean(0)) for score in scores)
+    before, after = (as_series(score.values[:, worst].mean(0)) for score in scores)
     names = joined.sides[0].names(np.searchsorted(joined.places[0], worst))
     worsened = tuple(
         WorsenedRow(name[:_LONGEST_ID], None, *own) for name, *own in zip(names, before, after, strict=True)

@@ -21,7 +21,10 @@ def standing(steps: Sequence[Step], current: str | None) -> list[Step]:
     """The unbroken chain of promotions that leads to the current version, the latest first."""
     chain: list[Step] = []
     for step in steps:
-        chain = [*chain, step] if step.kind == "promotion" else chain[:-1]
+        if step.kind == "promotion":
+            chain.append(step)
+        elif chain:
+            chain.pop()
     linked = []
     for step in reversed(chain):
         if step.after != current or step.before is None:  # it was moved by hand, or was the first

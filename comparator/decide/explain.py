@@ -74,17 +74,16 @@ def what_would_settle(primary: Comparison, design: Design, study: Study, options
         what = "as long a series" if study.time else f"the {study.unit}s"
         said.append(f"A change of this size would take over {MOST_TIMES} times {what} to settle.")
     elif primary.evidence != "rows":
-        more = (
-            "data sets"
-            if study.across
-            else "seeds"
-            if study.seeds
-            else "windows"
-            if design.kind == "time"
-            else "repeats"
-        )
-        said.append(f"More {more} are unlikely to settle a change of this size.")
+        said.append(f"More {_what_is_scored(design, study)} are unlikely to settle a change of this size.")
     yield finding("inconclusive", " ".join(said), remedy)
+
+
+def _what_is_scored(design: Design, study: Study) -> str:
+    if study.across:
+        return "data sets"
+    if study.seeds:
+        return "seeds"
+    return "windows" if design.kind == "time" else "repeats"
 
 
 def _ways(primary: Comparison, design: Design, study: Study) -> list[str]:

@@ -70,8 +70,6 @@ def _undermined(judged: Judged, anything_judged: bool) -> Iterator[Check]:
 def _doubts(judged: Judged, checks_of: Callable[[Judged], list[Check]]) -> Iterator[Check]:
     """A pass must hold under every plausible reading."""
     for guess, reading, other in judged.other_readings(judged.pairs.guesses):
-        if guess.subject == "group":  # which can only hide slices, and may have been the one column to search
-            other = Judged(other.pairs, replace(other.options, search_slices=False))
         if blocking := next((check for check in checks_of(other) if check.status != "passed"), None):
             remedy = f"{guess.reason} Under {reading}, '{blocking.rule}' does not pass. State {guess.choices}."
             yield Check(f"the {guess.subject} is known", None, "undecided", remedy=remedy)
@@ -115,7 +113,7 @@ def _held_to(rules: list[PolicyRule], judged: Judged) -> list[Check]:
     tried, options = judged.pairs.lined_up.sides[-1].tried, judged.options
     if tried == 1:
         return [check for rule in rules for check in _checks(rule, judged)]
-    strict = Judged(judged.pairs, replace(options, confidence=1 - options.alpha / tried))
+    strict = judged.with_options(confidence=1 - options.alpha / tried)
     checks = (check for rule in rules for check in _checks(rule, strict))
     return [replace(check, rule=f"{check.rule}, of {tried:,} tried") for check in checks]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from comparator.decide.slices import SliceMethod, slice_methods
 from comparator.decide.weak_slices import SliceSearch, search_slices
@@ -44,7 +45,13 @@ class Judged:
 
     @cached_property
     def search(self) -> SliceSearch:
-        return search_slices(self.pairs, self.options) if self.options.search_slices else SliceSearch()
+        if not self.options.search_slices:
+            return SliceSearch()
+        calibrated = self if self.options.rule == "calibrated" else self.with_options(rule="calibrated")
+        return search_slices(calibrated.deciding, self.pairs)
+
+    def with_options(self, **changes: Any) -> "Judged":
+        return Judged(self.pairs, replace(self.options, **changes))
 
     def under(self, reading: Reading) -> "Judged | None":
         """The same evidence read another way. None where it cannot be read so, which rules that reading out."""
@@ -63,7 +70,8 @@ class Judged:
         for guess in guesses:
             for reading in guess.others:
                 if other := self.under(reading):
-                    yield guess, reading, other
+                    # Other groups can only hide weak slices, and their column may have been the one to search.
+                    yield guess, reading, other.with_options(search_slices=False) if guess.subject == "group" else other
 
     def checked_outcome(self) -> Outcome:
         """The deciding metric's outcome, unless it hangs on a guess."""

@@ -14,7 +14,6 @@ from comparator.options import Options
 from comparator.results.ranking import Entry, Ranking, Skipped
 from comparator.results.study import Study, TaskRead
 from comparator.secrecy import shown_parameter
-from comparator.stats.data_sets import DataSetMethod
 from comparator.stats.spread import Estimate, Outcome
 from comparator.text import counted, listing
 
@@ -100,7 +99,7 @@ def _rank(runs: Sequence[Evidence], unread: Sequence[Skipped], against: Evidence
         skipped=tuple(skipped),
         parameters=_differing([by_name[entry.name] for entry in entries if entry.contender]),
         findings=(*design_caveats(study), *one_of_each_kind(findings, "Other runs are alike in this.")),
-        relative=isinstance(example.deciding, DataSetMethod) and example.deciding.relative,
+        relative=example.deciding.is_relative(),
     )
 
 

@@ -7,7 +7,7 @@ from comparator.stats.method import Method
 from comparator.stats.spread import Estimate
 
 _MORE = {
-    "folds": "Log out-of-fold predictions or more repeats",
+    "folds": "Log out-of-fold predictions",
     "rows": "Judge on more rows",
     "seeds": "Train more seeds",
     "data_sets": "Add data sets",

@@ -9,9 +9,7 @@ from comparator.evidence.pairs import Pairs
 from comparator.options import Options
 from comparator.results.breakdown import Slice
 from comparator.stats.choice import choose_method
-from comparator.stats.examples import ExampleMethod
-from comparator.stats.method import Method
-from comparator.stats.rows import RowMethod
+from comparator.stats.method import Method, MethodOnRows
 from comparator.stats.spread import unseen_cost
 
 MAX_SLICES = 200
@@ -21,7 +19,7 @@ MAX_SLICES = 200
 class SliceMethod:
     column: str
     value: str
-    method: RowMethod | ExampleMethod
+    method: MethodOnRows
 
     @property
     def name(self) -> str:
@@ -69,7 +67,7 @@ def slice_methods(pairs: Pairs, options: Options) -> list[SliceMethod]:
         raise InputError(f"That makes {count:,} slices; the limit is {MAX_SLICES}. Slice by a coarser column.")
     adjusted = replace(options, margin=0.0, confidence=1 - options.alpha / max(count, 1))
     methods = (choose_method(pairs, metric, replace(adjusted, rule="calibrated")) for metric in pairs.metrics)
-    by_rows = [method for method in methods if isinstance(method, RowMethod | ExampleMethod)]
+    by_rows = [method for method in methods if isinstance(method, MethodOnRows)]
     return [
         SliceMethod(name, str(column.at(row)), method.where(column.values == column.values[row]))
         for name, column in columns.items()

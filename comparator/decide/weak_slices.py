@@ -1,6 +1,6 @@
 """Search for the segments in which the candidate is worse."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,16 +8,13 @@ from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.pairs import Pairs
 from comparator.evidence.shared_features import shared_features
-from comparator.options import Options
 from comparator.results.breakdown import Range, WeakSlice
-from comparator.stats.choice import choose_method
-from comparator.stats.rows import RowMethod
-from comparator.stats.segment_test import ByRows, SegmentTest
+from comparator.stats.method import Method, MethodOnRows
+from comparator.stats.segment_test import SegmentTest, skew_of
 from comparator.stats.segments import Binned, Screen, Segment, Span
 
 MOST_FOUND = 5
 _FEWEST_ROWS, _LEAST_SHARE = 20, 0.005
-_ONE_CLASS = 0.95
 _JUDGED = 8  # of each depth, in each round
 _SECOND_COLUMN = 1.1  # how many times further a segment must stand out, to be worth another condition
 
@@ -28,9 +25,8 @@ class SliceSearch:
     found: tuple[WeakSlice, ...] = ()
 
 
-def search_slices(pairs: Pairs, options: Options) -> SliceSearch:
-    method = choose_method(pairs, pairs.metrics[0], replace(options, rule="calibrated"))
-    if not isinstance(method, ByRows):
+def search_slices(method: Method, pairs: Pairs) -> SliceSearch:
+    if not isinstance(method, MethodOnRows):
         raise InputError(
             f"Slices can be searched only where predictions or per-example scores give {method.metric.name}. "
             "Log them for both sides, or leave out --search-slices."
@@ -44,22 +40,21 @@ def search_slices(pairs: Pairs, options: Options) -> SliceSearch:
             "Save such columns beside the predictions, name them in slices= when logging, or leave out --search-slices."
         )
     depths = [depth for depth in (1, 2) if screen.count(depth)]
-    tests = {
-        depth: SegmentTest.of(method.structure.by_unit(gains), options.alpha / len(depths) / screen.count(depth))
-        for depth in depths
-    }
+    alpha, skew = method.options.alpha / len(depths), skew_of(method.structure.by_unit(gains))
+    tests = {depth: SegmentTest(alpha / screen.count(depth), skew) for depth in depths}
     found, free = list[WeakSlice](), np.ones(rows, dtype=bool)
     while len(found) < MOST_FOUND and (worst := _worst(screen, method, tests, free)):
         segment, weak = worst
         found.append(weak)
         screen.leave_out(taken := segment.rows() & free)
         free &= ~taken
-    found.sort(key=lambda each: -abs(each.difference.value or 0.0))
+    # A plain error has other units, so slices that were judged on one are ordered apart.
+    found.sort(key=lambda each: (each.metric != method.metric.name, -abs(each.difference.value or 0.0)))
     return SliceSearch(tuple(column.name for column in screen.columns), tuple(found))
 
 
 def _worst(
-    screen: Screen, method: ByRows, tests: dict[int, SegmentTest], free: Array
+    screen: Screen, method: MethodOnRows, tests: dict[int, SegmentTest], free: Array
 ) -> tuple[Segment, WeakSlice] | None:
     """A segment must be worse as a whole, and in the rows that no earlier one holds, which must be most of it."""
     ranked = {
@@ -70,22 +65,13 @@ def _worst(
     for segment in sorted(ranked, key=ranked.__getitem__, reverse=True):
         rows, test = segment.rows(), tests[len(segment.conditions)]
         own = rows & free
-        if 2 * own.sum() < rows.sum() or ((own != rows).any() and not test.if_worse(_part(method, own))):
+        if 2 * own.sum() < rows.sum() or ((own != rows).any() and not test.if_worse(method.on_segment(own))):
             continue
-        if change := test.if_worse(part := _part(method, rows)):
+        if change := test.if_worse(part := method.on_segment(rows)):
             conditions = {column.name: _condition(column, span) for column, span in segment.conditions}
             levels = part.summary("baseline").value, part.summary("candidate").value
             return segment, WeakSlice(conditions, part.metric.name, part.structure.rows, *levels, change)
     return None
-
-
-def _part(method: ByRows, rows: Array) -> ByRows:
-    """Kappa, F1 and AUC say nothing of rows that are all of one class, however wrong they are."""
-    if isinstance(method, RowMethod) and method.metric.needs in ("label", "ranking"):
-        truth = method.baseline.truth[: len(rows)][rows]
-        if method.metric.standard_name != "accuracy" and np.bincount(truth).max() >= _ONE_CLASS * len(truth):
-            return method.on_plain_errors().where(rows)
-    return method.where(rows)
 
 
 def _condition(binned: Binned, span: Span) -> str | Range | None:

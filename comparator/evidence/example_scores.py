@@ -14,9 +14,8 @@ from comparator.evidence.guesses import Guess, Reading
 from comparator.evidence.side import Evidence
 from comparator.evidence.signs import all_negative
 from comparator.evidence.units import check_units
-from comparator.metrics.metric import Measured, Metric, mean_of
+from comparator.metrics.metric import Metric, mean_score
 from comparator.metrics.names import built_in, says_negated, words
-from comparator.metrics.rows import Rows
 from comparator.options import Options
 from comparator.text import counted, listing
 
@@ -57,7 +56,7 @@ def pair_examples(sides: Sequence[Evidence], joined: Joined, options: Options) -
         own = [joined.score(side, column) for side, column in enumerate(columns)]
         own = [score.filled(options.unscored[wanted.name]) for score in own] if wanted.name in options.unscored else own
         direction, is_sure = _direction(wanted, joined.sides[0].directions[columns[0]], own)
-        metric = Metric(wanted.name, direction, "score", _mean_score, bounds=_bounds(own), is_mean=True)
+        metric = Metric(wanted.name, direction, "score", mean_score, bounds=_bounds(own), is_mean=True)
         metrics.append(metric)
         doubtful += [] if is_sure else [metric]
         scores[metric.name] = own[0], own[-1]
@@ -74,10 +73,6 @@ def pair_examples(sides: Sequence[Evidence], joined: Joined, options: Options) -
     findings += _check_complete(sides, metrics, scores, joined)
     guesses = tuple(_direction_guess(metric, metrics) for metric in doubtful)
     return ExamplePairs(joined, tuple(metrics), scores, guesses, tuple(findings))
-
-
-def _mean_score(rows: Rows) -> Measured:
-    return mean_of(rows.score.astype(float), rows)
 
 
 def _columns(

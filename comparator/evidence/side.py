@@ -78,6 +78,7 @@ class Evidence:
     tracked: bool = False  # track_cv made the logged scores, from the predictions
     scorers: Mapping[str, str] = field(default_factory=dict)  # the scikit-learn scorer behind a key of track_cv
     weighting: str | None = None  # a digest of the weights behind the logged scores
+    origin: tuple[str | None, ...] = ()  # which table, candidate or model it is, where a run holds several
     columns: tuple[str, ...] = ()  # of the table that it was read from
     task: TaskClaim = field(default_factory=TaskClaim)
     design: Claim | None = None

@@ -40,6 +40,7 @@ class Metric:
     of_table: Callable[[Array], Array] | None = field(default=None, compare=False)  # from confusion counts alone
     has_influence: bool = True  # without it, the metric is resampled
     is_mean: bool = False  # of one term a row
+    follows_mse: bool = False  # it depends on the predictions only through their mean squared error
     scale_free: bool = False  # stretching the predictions changes nothing
     of_positive: bool = False  # it speaks of the positive class
     of_series: bool = False  # it needs each row's time, and libraries differ in how they define it
@@ -87,3 +88,8 @@ def mean_of(terms: Floats, rows: Rows) -> Measured:
     mean = rows.mean(terms)
     terms -= mean
     return mean, terms
+
+
+def mean_score(rows: Rows) -> Measured:
+    """For rows that each hold their own score or loss."""
+    return mean_of(rows.score.astype(float), rows)

@@ -12,7 +12,7 @@ from comparator.results.ranking import Ranking
 from comparator.results.verdict import Verdict
 from comparator.store.hosts import Host
 
-_SHORT = 14  # so that two names and the report fit the one line that can be clicked on a phone
+SHORT_NAME = 14  # so that two names and the report fit the one line that can be clicked on a phone
 _MOST_CONTENDERS = 30
 
 
@@ -45,7 +45,7 @@ def model_links(result: Result, host: Host) -> list[tuple[str, str]]:
     else:
         sides = result.sides()
     texts = short_names(
-        [side.name for side in sides], _SHORT if isinstance(result, Verdict | Admission) else 2 * _SHORT
+        [side.name for side in sides], SHORT_NAME if isinstance(result, Verdict | Admission) else 2 * SHORT_NAME
     )
     return [(text, route) for text, side in zip(texts, sides, strict=True) if (route := _route(side, host))]
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from comparator import names
 from comparator.evidence.side import Side
-from comparator.publish.links import run_route, verdicts_route, version_key
+from comparator.publish.links import SHORT_NAME, run_route, verdicts_route, version_key
 from comparator.publish.result_run import ResultRun
 from comparator.report.labels import short_names
 from comparator.report.markdown import link
@@ -47,7 +47,7 @@ def _latest(result: Verdict | Admission) -> str:
     gate = f"gate {result.gate.status}" if result.gate else ""
     if isinstance(result, Admission):
         return f"Latest: {gate}"
-    candidate, baseline = short_names([result.candidate.name, result.baseline.name], 14)
+    candidate, baseline = short_names([result.candidate.name, result.baseline.name], SHORT_NAME)
     return f"Latest: {gate or result.outcome}, {candidate} vs {baseline}"
 
 

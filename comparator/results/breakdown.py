@@ -3,12 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from comparator.arrays import Array
 from comparator.stats.spread import Estimate, Outcome
 
 Series = tuple[float, ...]
 Matrix = tuple[Series, ...]
 Cell = int | float | str
 Predicted = Literal["label", "score", "probability of the truth"]
+
+
+def as_series(values: Array) -> Series:
+    """Seven digits are more than any plot or table shows."""
+    return tuple(float(f"{value:.7g}") for value in values.tolist())
 
 
 @dataclass(frozen=True)

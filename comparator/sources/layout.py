@@ -25,6 +25,7 @@ class Layout:
     by_scikit_learn: bool = False  # which negates losses, and calls a lone metric `score`
     usual: tuple[Metric, ...] = ()  # what the library that wrote it compares
     recorded: Recorded | None = None  # where our own helpers wrote it, so that a key means what it says
+    origin: tuple[str, ...] = ()  # the candidate or model whose scores they are, where there are several
     parameters: dict[str, str] = field(default_factory=dict)
     passed_over: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

@@ -56,6 +56,7 @@ def read_layout(layout: Layout, side: Side, options: Options) -> Evidence:
         available=tuple(layout.keys),
         chosen=tuple(metric for metric in layout.usual if metric in chosen),
         guesses=tuple(guesses),
+        origin=layout.origin,
         parameters=layout.parameters,
         passed_over=(*layout.passed_over, *_reasons(unused)),
         findings=tuple(replace(each, message=f"{side.name}: {each.message}") for each in layout.findings),

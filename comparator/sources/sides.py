@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from comparator.errors import InputError
 from comparator.evidence.findings import finding
@@ -16,9 +15,6 @@ from comparator.sources.fold_names import squash
 from comparator.sources.mlflow.family import tried_beside
 from comparator.sources.resolve import Resolver, Source
 from comparator.text import listing
-
-if TYPE_CHECKING:
-    pass
 
 
 def read_sides(sources: Mapping[Role, Source], resolver: Resolver) -> list[Evidence]:
@@ -74,11 +70,9 @@ def check_columns(read: Sequence[Evidence], options: Options) -> None:
 def identity(evidence: Evidence) -> object:
     """Equal for the same model, however it was named. A DataFrame is never the same as another."""
     side = evidence.side
+    chosen = *side.keys.items(), *side.where.items()
     if side.run_id:
-        return side.run_id, side.layout, *side.where.items()
-    file = find_file(side.source) if side.source else None
-    return (
-        (file.path.resolve(), file.pick, *side.keys.items(), *side.where.items())
-        if file
-        else (side.source or id(evidence), *side.where.items())
-    )
+        return side.run_id, evidence.origin, chosen
+    if file := find_file(side.source) if side.source else None:
+        return file.path.resolve(), file.pick, chosen
+    return side.source or id(evidence), chosen

@@ -25,13 +25,13 @@ def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
         return DataSetMethod.of(metric, options, each, sets.unknown)
     if examples := pairs.examples:
         joined = examples.joined
-        return ExampleMethod(metric, options, *examples.scores[metric.name], joined.structure, joined.weight)
+        return ExampleMethod(metric, options, joined.structure, *examples.scores[metric.name], joined.weight)
     rows, scores = pairs.rows, pairs.scores.get(metric.name)
     if scores and pairs.design.paired and options.rule == "classic":
         return ClassicMethod(metric, options, *scores, pairs.design_of_scores)
     if rows and metric.name in rows.metrics:
         by_rows = TimeMethod if rows.structure.timeline else RowMethod
-        return by_rows(metric, options, rows.baseline, rows.candidate, rows.structure)
+        return by_rows(metric, options, rows.structure, rows.baseline, rows.candidate)
     if not pairs.design.paired:
         return SeedMethod(metric, options, *pairs.scores[metric.name])
     return over_folds(pairs, metric, options)

@@ -43,6 +43,9 @@ class DataSetMethod(FoldMethod):
             metric, options, baseline, candidate, Design("independent", len(own)), own, unknown, relative
         )
 
+    def is_relative(self) -> bool:
+        return self.relative
+
     @cached_property
     def tolerance(self) -> float:
         return 1e-9 if self.relative or not self.own else rounding_error(self.baseline, self.candidate)

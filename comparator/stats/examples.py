@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.special import bdtr
@@ -9,16 +10,14 @@ from scipy.special import bdtr
 from comparator.arrays import Array
 from comparator.evidence.example_scores import score_range
 from comparator.evidence.examples import Score
-from comparator.evidence.structure import Structure
 from comparator.metrics.rows import Rows
 from comparator.options import Role
 from comparator.stats.exact import Permutation
-from comparator.stats.method import Method, More, Periods
+from comparator.stats.method import MethodOnRows, More, Periods
 from comparator.stats.rows import RowMethod
-from comparator.stats.spread import Outcome, Spread
+from comparator.stats.spread import NORMAL_FREEDOM, Outcome, Spread
 from comparator.stats.time import TimeMethod
 
-_NORMAL = 1e9  # degrees of freedom
 _FEW = 15  # settled on the skewed worlds of docs/calibration.md
 _AVERAGED = 3  # examples a group, from which its mean has lost most of its skew
 
@@ -37,7 +36,7 @@ class PassFailMethod(RowMethod):
         count = len(passes) + 4
         centre = (float(passes.sum()) + 2) / count
         error = (centre * (1 - centre) / count) ** 0.5
-        return Spread(float(passes.mean()), error, _NORMAL, "Agresti-Coull", bounds=(0, 1), centre=centre)
+        return Spread(float(passes.mean()), error, NORMAL_FREEDOM, "Agresti-Coull", bounds=(0, 1), centre=centre)
 
     def change(self) -> Spread:
         (gained, lost), count = self._changed, self.structure.rows + 2
@@ -46,7 +45,7 @@ class PassFailMethod(RowMethod):
         centre = (gained - lost) / count
         error = (((gained + lost + 2) / count - centre**2) / count) ** 0.5
         value = (gained - lost) / self.structure.rows
-        return Spread(value, error, _NORMAL, "Bonett-Price", bounds=(-1, 1), centre=centre)
+        return Spread(value, error, NORMAL_FREEDOM, "Bonett-Price", bounds=(-1, 1), centre=centre)
 
     def harm(self) -> Spread:
         return self.change()
@@ -74,19 +73,18 @@ class ScoreMethod(RowMethod):
 
 
 @dataclass(frozen=True)
-class ExampleMethod(Method):
+class ExampleMethod(MethodOnRows):
     """The figures are of the examples that both sides scored. Each interval also covers the extremes for the rest."""
 
-    evidence = "rows"
     baseline: Score
     candidate: Score
-    structure: Structure
     weight: Array | None
 
-    def where(self, chosen: Array) -> "ExampleMethod":
+    def where(self, chosen: Array) -> Self:
         weight = None if self.weight is None else self.weight[chosen]
-        sides = self.baseline.take(chosen), self.candidate.take(chosen)
-        return ExampleMethod(self.metric, self.options, *sides, self.structure.where(chosen), weight)
+        baseline, candidate = self.baseline.take(chosen), self.candidate.take(chosen)
+        structure = self.structure.where(chosen)
+        return replace(self, structure=structure, baseline=baseline, candidate=candidate, weight=weight)
 
     def summary(self, side: Role) -> Spread:
         own = self.baseline if side == "baseline" else self.candidate
@@ -175,7 +173,7 @@ class ExampleMethod(Method):
 
         sides, structure = (rows(baseline), rows(candidate)), self.structure.where(chosen)
         if structure.timeline:
-            return TimeMethod(self.metric, self.options, *sides, structure)
+            return TimeMethod(self.metric, self.options, structure, *sides)
         independent = structure.repeats == 1 and structure.group is None and weight is None and structure.rows > 1
         pass_fail = independent and all(((side.score == 0) | (side.score == 1)).all() for side in sides)
-        return (PassFailMethod if pass_fail else ScoreMethod)(self.metric, self.options, *sides, structure)
+        return (PassFailMethod if pass_fail else ScoreMethod)(self.metric, self.options, structure, *sides)

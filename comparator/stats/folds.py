@@ -67,13 +67,11 @@ class FoldMethod(Method):
         return self._spread_of(self.differences)
 
     def _spread_of(self, scores: Floats, more: int = 0) -> Spread:
-        """That of their mean, or of the mean of that many more like them."""
-        count, overlap = len(scores) + more, self.design.overlap
+        overlap = self.design.overlap
         method = "corrected t" if overlap else "paired t"
         if self.design.reuses_rows:
             overlap, method = overlap * _widening(overlap), "corrected t, widened for reused rows"
-        error = (float(scores.var(ddof=1)) * (1 / count + overlap)) ** 0.5
-        return Spread(float(scores.mean()), error, count - 1, method)
+        return replace(Spread.of_mean(scores, overlap, more), method=method)
 
     def _constant(self, value: float | None) -> Spread:
         """Equal scores have no spread. The exact test rejects every other value, or none at all."""

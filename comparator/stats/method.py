@@ -5,12 +5,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from scipy.special import chdtri, ndtri
 
 from comparator.arrays import Array
+from comparator.evidence.structure import Structure
 from comparator.metrics.metric import Metric
 from comparator.options import Options, Role
 from comparator.stats.exact import Permutation
@@ -88,6 +89,10 @@ class Method(ABC):
         outcome = outcome_of(*self.difference().gain(self.metric.higher_is_better), self.options.margin)
         return "inconclusive" if outcome in ("better", "worse") and not self.confirmed() else outcome
 
+    def is_relative(self) -> bool:
+        """Whether the change is a share of the baseline."""
+        return False
+
     def level(self) -> Spread:
         """The candidate's score, as a floor or ceiling must see it."""
         return self.summary("candidate")
@@ -120,3 +125,23 @@ class Method(ABC):
     def by_seed(self) -> tuple[Array, Array] | None:
         """The baseline's and the candidate's score from each of their seeds, where there are several."""
         return None
+
+
+@dataclass(frozen=True)
+class MethodOnRows(Method):
+    """One that can be held to some of its rows, and so be sliced and searched."""
+
+    evidence = "rows"
+    structure: Structure
+
+    @abstractmethod
+    def where(self, chosen: Array) -> Self:
+        """On the rows chosen from one repeat."""
+
+    @abstractmethod
+    def row_gains(self) -> Array:
+        """What each row adds to the change, turned so that up is good."""
+
+    def on_segment(self, chosen: Array) -> Self:
+        """As `where`, but by another metric if this one can say nothing of such rows."""
+        return self.where(chosen)

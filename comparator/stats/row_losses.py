@@ -3,14 +3,14 @@
 import numpy as np
 
 from comparator.arrays import Array
-from comparator.metrics.metric import Metric, mean_of
+from comparator.metrics.metric import Metric, mean_score
 from comparator.metrics.rows import Form, Rows
 
 
 def plain_error(side: Rows, form: Form) -> Metric:
     """The mean of the losses of labels or of a ranking, for rows whose `score` they are."""
     name = "error in rank" if form == "ranking" else "error in grades" if side.task == "ordinal" else "error rate"
-    return Metric(name, False, "score", lambda rows: mean_of(rows.score.astype(float), rows), is_mean=True)
+    return Metric(name, False, "score", mean_score, is_mean=True)
 
 
 def row_losses(side: Rows, form: Form, count: int) -> Array:

@@ -8,13 +8,12 @@ from typing import Self
 import numpy as np
 
 from comparator.arrays import Array
-from comparator.evidence.structure import Structure
 from comparator.metrics.rows import Rows
 from comparator.options import MAX_RESAMPLES, Role
 from comparator.stats import swaps
 from comparator.stats.allowance import Likeness, allowance, for_labels_alone
 from comparator.stats.exact import Permutation, least_p, sign_flip
-from comparator.stats.method import MOST_TIMES, Method, More, least
+from comparator.stats.method import MOST_TIMES, MethodOnRows, More, least
 from comparator.stats.noise import Influences, Noise, Quantity
 from comparator.stats.resampling import Resampler
 from comparator.stats.row_losses import plain_error, row_losses
@@ -24,25 +23,23 @@ from comparator.stats.training import Pull
 RESAMPLED_DRAWS = 999  # each one computes the metric afresh
 _PULLED_ROWS = 20_000  # enough to measure training's part
 _LEFT_OUT_PARTS = 100
+_ONE_CLASS = 0.95
 _FEW_DIFFERING = 6  # fewer cannot pass a permutation test at 95%, nor show how large a row's change can be
 
 
 @dataclass(frozen=True)
-class RowMethod(Method):
+class RowMethod(MethodOnRows):
     """Each part is computed only when asked for: slices and rankings seldom need the permutation test."""
 
-    evidence = "rows"
     baseline: Rows
     candidate: Rows
-    structure: Structure
 
     def where(self, chosen: Array) -> Self:
-        """On the rows chosen from one repeat."""
         baseline, candidate = (side.take(np.resize(chosen, len(side))) for side in (self.baseline, self.candidate))
         return replace(self, baseline=baseline, candidate=candidate, structure=self.structure.where(chosen))
 
     def row_gains(self) -> Array:
-        """What each row adds to the change, turned so that up is good. Where the metric cannot say, its error does."""
+        """Where the metric cannot say, the row's error does."""
         if self.metric.has_influence and isfinite(self._influences["change"].value):
             gains = self._parts_by_row()
             return gains if self.metric.higher_is_better else np.negative(gains, out=gains)
@@ -51,7 +48,16 @@ class RowMethod(Method):
         )
         return np.asarray(old - new, dtype=float)
 
-    def on_plain_errors(self) -> Self:
+    def on_segment(self, chosen: Array) -> Self:
+        """Kappa, F1 and AUC say nothing of rows that are all of one class, however wrong they are."""
+        if self.metric.needs in ("label", "ranking") and self.metric.standard_name != "accuracy":
+            truth = self.baseline.truth[: len(chosen)][chosen]
+            if np.bincount(truth).max() >= _ONE_CLASS * len(truth):
+                return self._on_plain_errors.where(chosen)
+        return self.where(chosen)
+
+    @cached_property
+    def _on_plain_errors(self) -> Self:
         """The same rows, judged by how far off each is."""
         form = self.metric.needs
         baseline, candidate = (

@@ -6,13 +6,16 @@ import numpy as np
 from scipy.special import ndtri
 
 from comparator.arrays import Array
-from comparator.stats.examples import ExampleMethod
-from comparator.stats.rows import RowMethod
-from comparator.stats.spread import Estimate, Spread
+from comparator.stats.method import MethodOnRows
+from comparator.stats.spread import NORMAL_FREEDOM, Estimate, Spread
 
-ByRows = RowMethod | ExampleMethod
-_NORMAL = 1e9  # degrees of freedom
 _MOST_SKEW = 4.0  # beyond this, one wild row has made the estimate
+
+
+def skew_of(gains: Array) -> float:
+    """`gains` has one for each independent unit."""
+    centred = (gains - gains.mean()) / (gains.std() or 1.0)
+    return float(np.clip(np.mean(centred**3), 0, _MOST_SKEW))
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,7 @@ class SegmentTest:
     alpha: float
     skew: float  # of all the gains, where the rare large ones are the candidate's
 
-    @staticmethod
-    def of(gains: Array, alpha: float) -> "SegmentTest":
-        """`gains` has one for each independent unit."""
-        centred = (gains - gains.mean()) / (gains.std() or 1.0)
-        return SegmentTest(alpha, float(np.clip(np.mean(centred**3), 0, _MOST_SKEW)))
-
-    def if_worse(self, part: ByRows) -> Estimate | None:
+    def if_worse(self, part: MethodOnRows) -> Estimate | None:
         if not self._beyond_swaps(part.structure.by_unit(part.row_gains())):
             return None
         change, structure = part.change(), part.structure
@@ -46,4 +43,4 @@ class SegmentTest:
 
 
 def _normal(change: Spread) -> Spread:
-    return replace(change, freedom=_NORMAL, skew=0.0, extremes=tuple(map(_normal, change.extremes)))
+    return replace(change, freedom=NORMAL_FREEDOM, skew=0.0, extremes=tuple(map(_normal, change.extremes)))

@@ -12,6 +12,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 from comparator.arrays import Floats
 
 Outcome = Literal["better", "worse", "equivalent", "inconclusive"]
+NORMAL_FREEDOM = 1e9  # so many degrees of freedom that t is the normal
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,14 @@ class Spread:
     back: Callable[[float], float] = float  # to the scale that is shown, where the others are of logarithms
 
     @staticmethod
-    def of_mean(values: Floats, overlap: float = 0.0) -> "Spread":
+    def of_mean(values: Floats, overlap: float = 0.0, more: int = 0) -> "Spread":
+        """That of their mean, or of the mean of that many more like them."""
         if len(values) < 2:
             return Spread.undefined(float(values[0]))
         count = len(values)
         mean = float(values.sum()) / count  # on five scores, NumPy's own mean and variance are mostly overhead
-        variance = float(np.square(values - mean).sum()) / (count - 1) * (1 / count + overlap)
-        return Spread(mean, variance**0.5, count - 1)
+        variance = float(np.square(values - mean).sum()) / (count - 1) * (1 / (count + more) + overlap)
+        return Spread(mean, variance**0.5, count + more - 1)
 
     @staticmethod
     def undefined(value: float | None = None) -> "Spread":

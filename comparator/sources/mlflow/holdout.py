@@ -126,6 +126,7 @@ class Holdout:
             side=replace(in_run(side, run) if run else side, loss=recorded.loss),
             numbers=single_numbers(run, self.runs, options) if run else {},
             available=tuple(key for key in recorded.keys if not recorded.tracked or KAPPA in recorded.chosen),
+            origin=(model.side.source,),
             chosen=recorded.chosen,
             task=recorded.task,
             parameters=run.data.params if run else {},

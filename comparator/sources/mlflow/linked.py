@@ -99,4 +99,4 @@ def _linked_scores(model: Any, run: Run, options: Options) -> Layout:
 
     # Logging a model links the run's earlier step-0 scores to it, even a sibling's, so one step alone is no evidence.
     keys = [key for key, scores in points.items() if len({place for place, _ in scores}) > 1]
-    return Layout(f"step is the fold, linked to {model.model_id}", keys, load)
+    return Layout(f"step is the fold, linked to {model.model_id}", keys, load, origin=(model.model_id,))

@@ -123,7 +123,8 @@ def read_table(table: Table, side: Side, pick: str | None, options: Options, par
     side = replace(
         evidence.side, layout=" ".join(filter(None, [evidence.side.layout, *place])), where={**options.where}
     )
-    return replace(evidence, side=side, columns=columns, guesses=(*evidence.guesses, *guesses))
+    origin = table.name, *(evidence.origin or [pick])
+    return replace(evidence, side=side, origin=origin, columns=columns, guesses=(*evidence.guesses, *guesses))
 
 
 def _only_data_sets(table: Table, options: Options) -> str | None:

@@ -61,6 +61,7 @@ class Search:
             raise InputError(f"The search has no candidate #{pick}. End the source with one of: {each}.")
         row = int(pick)
         layout.description = f"scikit-learn search, candidate #{row}"
+        layout.origin = (pick,)
         layout.passed_over += [f"candidate #{n}: {text}" for n, text in candidates.items() if n != pick]
         layout.parameters = {
             name.removeprefix("param_"): str(column.iloc[row])
