@@ -1,13 +1,15 @@
-"""The gate, and the promotion that follows a pass."""
+"""The gate: from its two sources, which may be aliases, to a decision."""
 
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from comparator import names
+from comparator.api.decision import Decision
+from comparator.api.delivery import Delivered, clear_folder, write_folder
 from comparator.api.job import Job
 from comparator.decide.compare import verdict_of
 from comparator.decide.drift import drift_findings
@@ -17,10 +19,7 @@ from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.side import Side
 from comparator.publish.history import drifts_with
-from comparator.publish.move_tags import with_promotion
 from comparator.publish.promotion import Alias
-from comparator.publish.result_run import ResultRun, log_result, mark_result, revise_result
-from comparator.publish.trail import leave_trail
 from comparator.results.gate import Admission, Check, Gate
 from comparator.results.verdict import Verdict
 from comparator.sources.mlflow.models import version_side
@@ -32,6 +31,15 @@ from comparator.store.runs import Runs, like
 from comparator.text import listing
 
 _LOG = logging.getLogger("comparator")
+
+
+@dataclass(frozen=True)
+class Request:
+    baseline: Source
+    candidate: Source
+    promote: bool
+    allow_first: bool | None  # None leaves it to the policy
+    log: bool | None
 
 
 def gate(
@@ -49,86 +57,36 @@ def gate(
     """
     if not isinstance(promote, bool):
         raise InputError(f"promote is {promote!r}. Give True or False.")
+    return run_gate(Request(baseline, candidate, promote, allow_first, log), options, _LOG.warning).result
+
+
+def run_gate(
+    request: Request, options: Mapping[str, Any], tell: Callable[[str], None], out: Path | None = None
+) -> Delivered[Verdict | Admission]:
+    """`tell` hears of each move of the alias as it happens."""
+    clear_folder(out)
     job = Job.of(options)
     with job.store.session():
-        outcome = decide(baseline, candidate, job, promote, allow_first, log, _LOG.warning).carry_out()
+        outcome = _decision(request, job, tell).carry_out()
+        reports = write_folder(outcome.result, out)
         if outcome.failure:
             raise outcome.failure
-    return outcome.result
+    return Delivered(outcome.result, [*reports, outcome.logged.report] if outcome.logged else reports)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    result: Verdict | Admission
-    logged: ResultRun | None
-    failure: BaseException | None = None  # to be raised once the result is written wherever it goes
-
-
-@dataclass(frozen=True)
-class Decision:
-    """A gate's result, before anything is written."""
-
-    result: Verdict | Admission
-    mlflow: Store
-    log: bool
-    alias: Alias | None = None  # set if a pass is to promote
-    champion: str | None = None
-
-    def carry_out(self) -> Outcome:
-        outcome = self._store_and_promote()
-        if outcome.logged and not outcome.failure:
-            leave_trail(outcome.result, outcome.logged, self.mlflow)
-        return outcome
-
-    def _store_and_promote(self) -> Outcome:
-        result, alias, store = self.result, self.alias, self.mlflow
-        marks = {names.PROMOTION_TAG: "not promoted"} if alias else {}
-        logged = log_result(result, store, marks) if self.log else None
-        version = result.candidate.model_version
-        if not (alias and version and logged and result.gate and result.gate.passed):
-            return Outcome(result, logged)
-        try:
-            alias.promote(self.champion, version, logged.run_id)
-        except LacksEvidence as error:
-            revise_result(result := with_promotion(result, str(error)), logged.run_id, store)
-        except BaseException as error:
-            if not alias.moved:
-                result = with_promotion(result, _why_not_promoted(alias))
-                with suppress(Exception):  # the first failure is the one to report
-                    revise_result(result, logged.run_id, store)
-            return Outcome(result, logged, error)
-        with suppress(Exception):  # its description is only a courtesy
-            mark_result(result, logged.run_id, store)
-        return Outcome(result, logged)
-
-
-def _why_not_promoted(alias: Alias) -> str:
-    if alias.moved is None:
-        return f"The move of {alias} was cut off, and may yet land. The next promotion or rollback finds out."
-    return f"Not promoted: {alias} could not be moved. Run the gate again."
-
-
-def decide(
-    baseline: Source,
-    candidate: Source,
-    job: Job,
-    promote: bool,
-    allow_first: bool | None,
-    log: bool | None,
-    tell: Callable[[str], None],
-) -> Decision:
-    policy = job.options.policy
-    alias = _alias_to_move(_ref(baseline), _ref(candidate), log, job.store, tell) if promote else None
+def _decision(request: Request, job: Job, tell: Callable[[str], None]) -> Decision:
+    alias = _alias_to_move(request, job.store, tell) if request.promote else None
     try:
-        return _decide(baseline, candidate, job, alias, policy.allow_first if allow_first is None else allow_first, log)
+        return _judge(request, job, alias)
     except LacksEvidence as error:
-        undecided = Gate.of([Check("the evidence can be read", None, "undecided", remedy=str(error))], policy, 0)
+        unread = Check("the evidence can be read", None, "undecided", remedy=str(error))
+        undecided = Gate.of([unread], job.options.policy, 0)
         return Decision(Admission("The candidate could not be judged.", Side("candidate"), undecided), job.store, False)
 
 
-def _decide(
-    baseline: Source, candidate: Source, job: Job, alias: Alias | None, allow_first: bool, log: bool | None
-) -> Decision:
+def _judge(request: Request, job: Job, alias: Alias | None) -> Decision:
+    baseline, candidate, log = request.baseline, request.candidate, request.log
+    allow_first = job.options.policy.allow_first if request.allow_first is None else request.allow_first
     store, old, new = job.store, _ref(baseline), _ref(candidate)
     # Aliases are resolved here, once: all that follows speaks of versions.
     version = version_side(registry.resolve(new, store)) if new else None
@@ -177,14 +135,13 @@ def _ref(source: Source) -> ModelRef | None:
     return ModelRef.parse(str(source)) if registry.names_a_version(source) else None
 
 
-def _alias_to_move(
-    old: ModelRef | None, new: ModelRef | None, log: bool | None, store: Store, tell: Callable[[str], None]
-) -> Alias:
+def _alias_to_move(request: Request, store: Store, tell: Callable[[str], None]) -> Alias:
+    old, new = _ref(request.baseline), _ref(request.candidate)
     if not (old and old.alias and new and new.name == old.name):
         raise InputError(
             "--promote needs an alias and a version of one model: models:/NAME@ALIAS models:/NAME/VERSION."
         )
-    if log is False:
+    if request.log is False:
         raise InputError("A promotion must have its verdict stored. Leave out --no-log.")
     alias = Alias(old.name, old.alias, store, tell)
     alias.settle()

@@ -6,14 +6,13 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from comparator import names
 from comparator.cli import flags
-from comparator.publish.folder import check_writable, remove_result, write_files
 from comparator.text import printable
 
 if TYPE_CHECKING:
@@ -69,9 +68,10 @@ def compare(
 ) -> None:
     """Judge two models, and log the verdict."""
     from comparator.api.comparing import compare
+    from comparator.api.delivery import deliver
 
-    _check_out(out)
-    _deliver(compare(baseline, candidate, **options), Shown(style, verbose), out, log, options["tracking_uri"])
+    done = deliver(partial(compare, baseline, candidate, **options), out, log, options["tracking_uri"])
+    Shown(style, verbose).print(done.result, done.reports)
 
 
 @commands.command()
@@ -98,18 +98,12 @@ def gate(
     **options: Any,
 ) -> int:
     """Judge under a policy, and promote on a pass."""
-    from comparator.api.gating import decide
-    from comparator.api.job import Job
+    from comparator.api.gating import Request, run_gate
 
-    _check_out(out)
-    job = Job.of(options)
-    with _telling(beside_results=style == "text") as tell, job.store.session():
-        outcome = decide(baseline, candidate, job, promote, allow_first, log, tell).carry_out()
-        result, reports = outcome.result, _write(outcome.result, out)
-        if outcome.failure:
-            raise outcome.failure
-        Shown(style, verbose).print(result, [*reports, outcome.logged.report] if outcome.logged else reports)
-    return _EXIT[result.gate.status if result.gate else "undecided"]
+    with _telling(beside_results=style == "text") as tell:
+        done = run_gate(Request(baseline, candidate, promote, allow_first, log), options, tell, out)
+        Shown(style, verbose).print(done.result, done.reports)
+    return _EXIT[done.result.gate.status if done.result.gate else "undecided"]
 
 
 @commands.command()
@@ -146,10 +140,11 @@ def rank(
     sources: tuple[str, ...], style: str, verbose: bool, out: Path | None, log: bool | None, **options: Any
 ) -> None:
     """Find which of many runs could be the best."""
+    from comparator.api.delivery import deliver
     from comparator.api.ranking import rank
 
-    _check_out(out)
-    _deliver(rank(sources, **options), Shown(style, verbose), out, log, options["tracking_uri"])
+    done = deliver(partial(rank, sources, **options), out, log, options["tracking_uri"])
+    Shown(style, verbose).print(done.result, done.reports)
 
 
 @commands.command()
@@ -177,10 +172,11 @@ def inspect(source: str, style: str, **options: Any) -> None:
 @flags.store
 def show(verdict: str, style: str, verbose: bool, out: Path | None, tracking_uri: str | None) -> None:
     """Draw a stored verdict or ranking again, from its run or file."""
+    from comparator.api.delivery import write_folder
     from comparator.api.stored import load_verdict
 
     result = load_verdict(verdict, tracking_uri=tracking_uri)
-    Shown(style, verbose).print(result, _write(result, out))
+    Shown(style, verbose).print(result, write_folder(result, out))
 
 
 @contextmanager
@@ -194,26 +190,3 @@ def _telling(beside_results: bool) -> Iterator[Callable[[str], None]]:
     finally:
         for line in told:
             click.echo(printable(line), err=not (succeeded and beside_results))
-
-
-def _check_out(out: Path | None) -> None:
-    if out:
-        check_writable(out)
-        remove_result(out)  # or a failure would leave an earlier answer standing
-
-
-def _deliver(result: Result, shown: Shown, out: Path | None, log: bool | None, tracking_uri: str | None) -> None:
-    reports = _write(result, out)
-    if result.in_mlflow if log is None else log:
-        from comparator.api.stored import log_with_trail
-
-        reports.append(log_with_trail(result, tracking_uri).report)
-    shown.print(result, reports)
-
-
-def _write(result: Result, out: Path | None) -> list[str]:
-    if out is None:
-        return []
-    remove_result(out, but=result.files)
-    write_files(result.files, out)
-    return [str(out / names.REPORT_FILE)]
