@@ -1,14 +1,18 @@
+import gc
 import os
 import shutil
+import sqlite3
 from typing import NamedTuple
 
 for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
     del os.environ[name]  # the tests never touch the developer's own store
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes already fill the cores
+gc.set_threshold(200_000)  # by default, collecting takes a sixth of the suite's time
 
 import mlflow  # noqa: E402
 import pytest  # noqa: E402
+import sqlalchemy  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from comparator import cli  # noqa: E402
@@ -21,6 +25,20 @@ settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@sqlalchemy.event.listens_for(sqlalchemy.Engine, "connect")
+def _never_wait_for_the_disk(connection, _record):
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries stay, so no collection need look through them
+
+
+def pytest_sessionfinish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

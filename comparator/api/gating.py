@@ -38,8 +38,8 @@ class Request:
     baseline: Source
     candidate: Source
     promote: bool
-    allow_first: bool | None  # None leaves it to the policy
-    log: bool | None
+    allow_first: bool | None = None  # None leaves it to the policy
+    log: bool | None = None
 
 
 def gate(
@@ -67,14 +67,14 @@ def run_gate(
     clear_folder(out)
     job = Job.of(options)
     with job.store.session():
-        outcome = _decision(request, job, tell).carry_out()
+        outcome = decide(request, job, tell).carry_out()
         reports = write_folder(outcome.result, out)
         if outcome.failure:
             raise outcome.failure
     return Delivered(outcome.result, [*reports, outcome.logged.report] if outcome.logged else reports)
 
 
-def _decision(request: Request, job: Job, tell: Callable[[str], None]) -> Decision:
+def decide(request: Request, job: Job, tell: Callable[[str], None]) -> Decision:
     alias = _alias_to_move(request, job.store, tell) if request.promote else None
     try:
         return _judge(request, job, alias)

@@ -31,7 +31,7 @@ BAD_INPUT, BROKEN, INTERRUPTED = 2, 4, 130
 
 
 def main(command: click.Command = commands) -> NoReturn:
-    gc.set_threshold(200_000)  # collecting while MLflow imports costs a tenth of a short command
+    gc.set_threshold(2_000_000)  # above what the imports make: collecting those costs a tenth of a short command
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")  # its warnings can quote the tracking URI
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that NumPy can reuse what Arrow frees

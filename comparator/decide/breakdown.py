@@ -83,7 +83,7 @@ def curves(rows: RowPairs | None) -> Curves | None:
 
 
 def _curve(rows: Rows) -> Curve:
-    at = Thresholds.of(rows.truth == 1, rows.ranking, rows)
+    at = Thresholds.of(rows.truth == 1, rows.places, rows)
     flags_some = at.flagged[::-1] > 0
     recall, alarms, precision = (each[::-1][flags_some] for each in (at.recall, at.false_alarms, at.precision))
     travelled = recall + alarms

@@ -73,7 +73,8 @@ class Forms:
         if len(self._scale) == 2 and self.has("ranking") and (beyond_labels or self.read.predicted is None):
             self._refuse_upside_down()
         rows = Rows(self.task.kind, self._scale.labels, truth=self._truth, **columns)
-        return rows if self._scale == self.task.scale else _turned_round(rows, self._scale)
+        rows = rows if self._scale == self.task.scale else _turned_round(rows, self._scale)
+        return rows.with_ranks() if "ranking" in needs else rows
 
     @cached_property
     def _scale(self) -> Scale:
@@ -201,7 +202,10 @@ class Forms:
         return chances
 
     def _ranking(self) -> Array:
-        if self.read.probabilities is not None:
+        given = self.read.probabilities
+        if given is not None and given.shape[1] == 1 and len(self._scale) == 2:
+            return given[:, 0] if self._places[0] else 1 - given[:, 0]
+        if given is not None:
             return self._chances()[:, 1] if len(self._scale) == 2 else self._chances()
         assert self.read.score is not None
         low, high = self._scale.grades if self._score_kind == "grade" else (0, 1)
@@ -210,7 +214,7 @@ class Forms:
     def _refuse_upside_down(self) -> None:
         if self.read.score_kind:  # track_cv made them, so a model that runs against the truth really does
             return
-        step = len(self.read) // 100_000 + 1
+        step = len(self.read) // 20_000 + 1
         truth, scores = self._truth[::step], self._ranking()[::step]
         correlation = float(np.corrcoef(truth, scores)[0, 1]) if np.ptp(truth) and np.ptp(scores) else 0.0
         # Far beyond chance, since a model with no skill often leans a little against the rows that it did not see.

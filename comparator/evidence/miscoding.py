@@ -39,11 +39,12 @@ def check_coding(side: Scored) -> Iterator[Finding]:
 
 def _better_recoded(rows: Rows, labels: Array) -> bool:
     """Learns the best recoding from half of the rows, and tries it on the others."""
-    half = np.random.default_rng(0).random(len(rows)) < 0.5
     count = len(rows.classes)
-    learnt = kappa.observed(rows.truth, labels, count, half)
-    tried = kappa.observed(rows.truth, labels, count) - learnt
-    recoded = (learnt / np.maximum(learnt.sum(1, keepdims=True), 1)).argmax(0)
+    table = kappa.observed(rows.truth, labels, count)
+    if np.array_equal(_best_recoding(table), np.arange(count)):
+        return False
+    learnt = kappa.observed(rows.truth, labels, count, np.random.default_rng(0).random(len(rows)) < 0.5)
+    tried, recoded = table - learnt, _best_recoding(learnt)
     sizes = tried.sum(1)
     present = sizes > 0
     if present.sum() < 2:
@@ -52,6 +53,11 @@ def _better_recoded(rows: Rows, labels: Array) -> bool:
     gain = ((right_if_recoded - tried.diagonal())[present] / sizes[present]).mean()
     error = (0.5 / sizes[present]).sum() ** 0.5 / present.sum()
     return bool(gain > max(_LEAST_GAIN, 2.5 * error))
+
+
+def _best_recoding(table: Array) -> Array:
+    """For each label, the class that gets it most often for its size."""
+    return np.asarray((table / np.maximum(table.sum(1, keepdims=True), 1)).argmax(0))
 
 
 def _off_scale(rows: Rows, side: Scored) -> str | None:

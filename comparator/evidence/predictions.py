@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from comparator.arrays import Array
+from comparator.arrays import Array, taken
 from comparator.errors import InputError
 from comparator.evidence.design import Design
 from comparator.evidence.feature import Feature
@@ -72,15 +72,15 @@ class Predictions:
         return self.take(slice(None, None, len(self) // 100_000 + 1))
 
     def take(self, order: Array | slice) -> "Predictions":
-        taken: dict[str, Any] = {
-            name: value[order] if isinstance(value, np.ndarray) else value.take(order)
+        columns: dict[str, Any] = {
+            name: taken(value, order) if isinstance(value, np.ndarray) else value.take(order)
             for name, value in vars(self).items()
             if isinstance(value, np.ndarray | Column)
         }
-        ids = self.ids and replace(self.ids, keys=self.ids.keys[order])
+        ids = self.ids and replace(self.ids, keys=taken(self.ids.keys, order))
         slices = {name: column.take(order) for name, column in self.slices.items()}
         features = {name: feature.take(order) for name, feature in self.features.items()}
-        return replace(self, ids=ids, slices=slices, features=features, **taken)
+        return replace(self, ids=ids, slices=slices, features=features, **columns)
 
     def one_repeat(self) -> "Predictions":
         return self if self.repeats == 1 else self.take(slice(len(self) // self.repeats))

@@ -7,7 +7,7 @@ from math import gcd, isfinite
 
 import numpy as np
 
-from comparator.arrays import Array, Floats
+from comparator.arrays import Array, Floats, taken
 from comparator.errors import InputError
 from comparator.metrics.rows import Class
 from comparator.text import listing, numbers_first
@@ -35,11 +35,11 @@ class Column:
         """The distinct labels, or None if there are more than a scale can hold."""
         if self.words is not None:
             return self.words if len(self.words) <= MAX_CLASSES else None
-        if len(np.unique(self.values[: 20 * MAX_CLASSES])) > MAX_CLASSES:  # spares sorting a continuous column
-            return None
         if self.values.dtype.kind == "i" and self.values.itemsize <= 2:
             low = int(self.values.min())
-            distinct = np.flatnonzero(np.bincount(self.values.astype(np.int32) - low)) + low
+            distinct = np.flatnonzero(np.bincount(np.subtract(self.values, low, dtype=np.intp))) + low
+        elif any(len(np.unique(self.values[: times * MAX_CLASSES])) > MAX_CLASSES for times in (2, 20)):
+            return None  # which spares sorting a continuous column
         else:
             distinct = np.unique(self.values)
         return tuple(map(class_of, distinct)) if len(distinct) <= MAX_CLASSES else None
@@ -49,7 +49,7 @@ class Column:
         return self.words is None and self.values.dtype.kind == "f"
 
     def take(self, rows: Array | slice) -> "Column":
-        return Column(self.values[rows], self.words)
+        return Column(taken(self.values, rows), self.words)
 
     def as_given(self) -> Array:
         if self.words is None:

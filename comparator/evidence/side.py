@@ -107,6 +107,5 @@ class Evidence:
         return replace(self, side=replace(self.side, name=name))
 
     def logged_as(self, metric: Metric) -> Logged | None:
-        namesakes = [each for each in self.logged if each.metric.name == metric.name]
-        alike = [each for each in self.logged if measure_alike(each.metric, metric)]
-        return next(iter(namesakes or alike), None)
+        namesake = next((each for each in self.logged if each.metric.name == metric.name), None)
+        return namesake or next((each for each in self.logged if measure_alike(each.metric, metric)), None)

@@ -11,6 +11,7 @@ from comparator.metrics.metric import Metric
 
 _SLACK = 1e-6
 _LIKE_PERCENT = 20  # times the other side's size
+_OF_UNKNOWN_UNIT = ("", "mape")
 _OTHER_UNITS = {"rmse": 30, "mae": 30, "mse": 900}  # likewise: more than any better model gains
 # Scores wholly under these are well below chance.
 _CHANCE = {"auc": 0.4, "r2": -0.1} | dict.fromkeys(
@@ -42,10 +43,15 @@ def check_units(scores: Mapping[str, Floats], metric: Metric) -> Iterator[Findin
             message = f"{side}'s {name} is far below chance in every fold, so it may be negated or of the other class."
             yield finding("miscoded", message)
 
+    if metric.standard_name in (*_OF_UNKNOWN_UNIT, *_OTHER_UNITS):
+        yield from _check_sizes(scores, metric)
+
+
+def _check_sizes(scores: Mapping[str, Floats], metric: Metric) -> Iterator[Finding]:
+    name = metric.name
     sizes = sorted((float(np.abs(values).mean()), side) for side, values in scores.items())
     (small, smaller), (large, larger) = sizes[0], sizes[-1]
-    unit_unknown = metric.standard_name in ("", "mape")
-    if unit_unknown and 0 < small <= 1 < large and large > _LIKE_PERCENT * small:
+    if metric.standard_name in _OF_UNKNOWN_UNIT and 0 < small <= 1 < large and large > _LIKE_PERCENT * small:
         yield finding(
             "miscoded", f"{larger}'s {name} is {large / small:.0f} times {smaller}'s, so it may be in percent."
         )

@@ -34,8 +34,13 @@ def weights(classes: int, power: int = 2) -> Floats:
 
 def expected(table: Array) -> Array:
     """E: the table that chance would give with the same margins."""
+    true, shares_called = _margins(table)
+    return np.asarray(true[..., :, None] * shares_called[..., None, :])
+
+
+def _margins(table: Array) -> tuple[Array, Array]:
     true, called = np.einsum("...ij->...i", table), np.einsum("...ij->...j", table)
-    return np.asarray(true[..., :, None] * (called / called.sum(-1, keepdims=True))[..., None, :])
+    return true, called / np.einsum("...j->...", called)[..., None]
 
 
 def weighted(table: Array, cost: Floats) -> Array:
@@ -46,4 +51,6 @@ def kappa(table: Array, power: int = 2) -> Array:
     """1 - sum(W O) / sum(W E). NaN where truth and prediction are one and the same class."""
     cost = weights(table.shape[-1], power)
     with np.errstate(invalid="ignore"):
-        return np.asarray(1 - weighted(table, cost) / weighted(expected(table), cost))
+        true, shares_called = _margins(table)
+        by_chance = np.einsum("...j,...j->...", true @ cost, shares_called)  # sum(W E), without making E
+        return np.asarray(1 - weighted(table, cost) / by_chance)

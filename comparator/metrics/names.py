@@ -112,8 +112,10 @@ def measure_alike(first: Metric, second: Metric) -> bool:
     """Whether they are one quantity of the same rows, whatever their spelling and sign."""
     if not (first.standard_name and second.standard_name):
         return first.name.casefold() == second.name.casefold()
-    qualifiers = [VALIDATION.intersection(words(metric.name)) for metric in (first, second)]
-    return first.standard_name == second.standard_name and (qualifiers[0] == qualifiers[1] or not all(qualifiers))
+    if first.standard_name != second.standard_name:
+        return False
+    own, other = (VALIDATION.intersection(words(metric.name)) for metric in (first, second))
+    return own == other or not (own and other)
 
 
 def find_among(metric: Metric, others: Sequence[Metric]) -> Metric | None:

@@ -2,35 +2,35 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from comparator.arrays import Array, Floats
 from comparator.metrics.metric import Formula, Measured
-from comparator.metrics.rows import Rows
+from comparator.metrics.rows import Rows, places_of
 
 
 @dataclass(frozen=True)
 class Thresholds:
     """Each distinct score, lowest first, with the weight of the positive and negative rows that have it."""
 
-    place: Array  # each row's
-    is_positive: Array
+    cell: Array  # each row's: twice its score's place, and one more if it is positive
     positives: Floats
     negatives: Floats
 
     @staticmethod
-    def of(is_positive: Array, scores: Array, rows: Rows) -> "Thresholds":
-        # Resampling passes ranks, which spares it a sort in every draw.
-        place = scores if scores.dtype.kind == "i" else np.unique(scores, return_inverse=True)[1]
-        counts = rows.totals(2 * place + is_positive, 2 * (int(place.max()) + 1))
-        return Thresholds(place, is_positive, positives=counts[1::2], negatives=counts[::2])
+    def of(is_positive: Array, places: Array, rows: Rows) -> "Thresholds":
+        cell = np.multiply(places, 2, dtype=np.intp)
+        cell += is_positive
+        counts = rows.totals(cell, 2 * (int(places.max()) + 1))
+        return Thresholds(cell, positives=counts[1::2], negatives=counts[::2])
 
     @property
     def total(self) -> float:
         return float(self.positives.sum() + self.negatives.sum())
 
-    @property
+    @cached_property
     def flagged(self) -> Floats:
         return _at_or_above(self.positives + self.negatives)
 
@@ -48,7 +48,7 @@ class Thresholds:
         return np.asarray(_at_or_above(self.negatives) / self.negatives.sum())
 
     def by_row(self, if_positive: Floats, if_negative: Floats) -> Floats:
-        return np.where(self.is_positive, if_positive[self.place], if_negative[self.place])
+        return np.column_stack([if_negative, if_positive]).ravel().take(self.cell)
 
 
 def _at_or_above(counts: Floats) -> Floats:
@@ -79,11 +79,11 @@ def _one_against_the_rest(formula: Callable[[Thresholds], Measured]) -> Formula:
 
     def measure(rows: Rows) -> Measured:
         if rows.ranking.ndim == 1:
-            return formula(Thresholds.of(rows.truth == 1, rows.ranking, rows))
+            return formula(Thresholds.of(rows.truth == 1, rows.places, rows))
         present = np.flatnonzero(rows.totals(rows.truth))
         total, influence = np.float64(0), np.zeros(len(rows))
         for position in present:
-            value, part = formula(Thresholds.of(rows.truth == position, rows.ranking[:, position], rows))
+            value, part = formula(Thresholds.of(rows.truth == position, places_of(rows.ranking[:, position]), rows))
             total, influence = total + value, influence + part
         return float(total / len(present)), influence / len(present)
 
@@ -94,7 +94,7 @@ def recall_at_precision(least: float) -> Formula:
     """The most recall at any threshold that is precise enough. It jumps, so it has no influences."""
 
     def measure(rows: Rows) -> Measured:
-        at = Thresholds.of(rows.truth == 1, rows.ranking, rows)
+        at = Thresholds.of(rows.truth == 1, rows.places, rows)
         return float((at.recall * (at.precision >= least - 1e-12)).max()), np.empty(0)
 
     return measure

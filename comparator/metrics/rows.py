@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from comparator.arrays import Array, Floats
+from comparator.arrays import Array, Floats, taken
 
 TaskKind = Literal["ordinal", "binary", "classes", "regression"]
 Form = Literal["label", "score", "probabilities", "ranking"]
@@ -16,6 +16,11 @@ _SAMPLE = 100_000
 
 def _absent() -> Array:
     return np.empty(0)
+
+
+def places_of(scores: Array) -> Array:
+    """Each score's place among the distinct ones. Resampling passes places, which spares it a sort in every draw."""
+    return scores if scores.dtype.kind == "i" else np.unique(scores, return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Rows:
     score: Array = field(default_factory=_absent)  # on the scale of `target`
     probabilities: Array = field(default_factory=_absent)  # rows by classes
     ranking: Array = field(default_factory=_absent)  # rises with the positive class; of more, a column each
+    ranks: Array = field(default_factory=_absent)  # the place of a lone `ranking` among its values, sorted only once
 
     def __len__(self) -> int:
         return max(len(self.truth), len(self.target))
@@ -42,15 +48,30 @@ class Rows:
         """As NumPy's functions take them."""
         return self.weight if len(self.weight) else None
 
+    def with_ranks(self) -> "Rows":
+        return replace(self, ranks=places_of(self.ranking).astype(np.int32)) if self.ranking.ndim == 1 else self
+
+    @property
+    def places(self) -> Array:
+        """Of a lone ranking. Some places may have no row."""
+        return self.ranks if len(self.ranks) else places_of(self.ranking)
+
+    @property
+    def chance_of_the_truth(self) -> Floats:
+        starts = np.arange(0, self.probabilities.size, len(self.classes))
+        return self.probabilities.ravel().take(starts + self.truth).astype(float, copy=False)
+
     def predicted(self, form: Form) -> Array:
         return np.asarray(getattr(self, form))
 
     def with_predicted(self, form: Form, values: Array) -> "Rows":
-        changes: dict[str, Any] = {form: values}
+        changes: dict[str, Any] = {form: values, "ranks": _absent()}
         return replace(self, **changes)
 
     def take(self, rows: Array | slice) -> "Rows":
-        columns = {name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray) and len(each)}
+        columns = {
+            name: taken(each, rows) for name, each in vars(self).items() if isinstance(each, np.ndarray) and len(each)
+        }
         return Rows(self.task, self.classes, **columns)
 
     def sample(self) -> "Rows":

@@ -1,6 +1,7 @@
 """Read folds, repeats and seeds out of keys, names and cells."""
 
 import re
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
@@ -22,7 +23,8 @@ _ROLES = {
 }
 
 
-def squash(name: object) -> str:
+@lru_cache(maxsize=4096, typed=True)
+def squash(name: Hashable) -> str:
     """A name without case or separators."""
     return "".join(words(str(name)))
 

@@ -99,9 +99,10 @@ def sampled_p(null: Floats, reach: float) -> float:
 
 
 def _signed_sums(sizes: Array) -> Floats:
-    sums = np.zeros(1)
-    for size in sizes:
-        sums = np.concatenate([sums - size, sums + size])
+    """Under every choice of signs. Leading axes hold many sets of sizes at once."""
+    sums = np.zeros((*sizes.shape[:-1], 1))
+    for size in sizes.T:
+        sums = np.concatenate([sums - size[..., None], sums + size[..., None]], axis=-1)
     return sums
 
 
@@ -111,7 +112,7 @@ def _sampled_sums(sizes: Floats, draws: int, rng: np.random.Generator) -> Floats
     sizes.partition(cut)
     sums = rng.normal(0, np.linalg.norm(sizes[:cut]), draws)
     largest = np.sort(sizes[cut:])
-    for start in range(0, len(largest), 8):
-        signed = _signed_sums(largest[start : start + 8])
-        sums += signed[rng.integers(0, len(signed), draws)]
+    eights, rest = np.split(largest, [len(largest) // 8 * 8])
+    for signed in (*_signed_sums(eights.reshape(-1, 8)), _signed_sums(rest)):
+        sums += signed.take(rng.integers(0, len(signed), draws))
     return sums

@@ -42,12 +42,8 @@ class FoldMethod(Method):
         return self.differences if self.metric.higher_is_better else -self.differences
 
     def summary(self, side: Role) -> Spread:
-        return self._summaries[side]
-
-    @cached_property
-    def _summaries(self) -> dict[Role, Spread]:
-        sides: dict[Role, Floats] = {"baseline": self.baseline, "candidate": self.candidate}
-        return {side: replace(Spread.of_mean(scores), bounds=self.metric.bounds) for side, scores in sides.items()}
+        scores = self.baseline if side == "baseline" else self.candidate
+        return replace(Spread.of_mean(scores), bounds=self.metric.bounds)
 
     def level(self) -> Spread:
         plain = self.summary("candidate")

@@ -23,8 +23,8 @@ def row_losses(side: Rows, form: Form, count: int) -> Array:
     elif predicted.ndim > 1:
         losses = 1 - predicted[np.arange(len(side)), side.truth]
     else:  # the models' scales may differ, so only the place in the order counts
-        _, value, sizes = np.unique(predicted, return_inverse=True, return_counts=True)
-        place = ((sizes.cumsum() - sizes / 2) / len(side))[value]
+        sizes = np.bincount(places := side.places)
+        place = ((sizes.cumsum() - sizes / 2) / len(side)).take(places)
         losses = np.abs(place - side.truth)
     if side.weights is not None:
         losses = losses * (side.weight > 0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from comparator.arrays import Array
 from comparator.metrics.rows import Rows
-from comparator.options import MAX_RESAMPLES, Role
+from comparator.options import MAX_RESAMPLES, ROLES, Role
 from comparator.stats import swaps
 from comparator.stats.allowance import Likeness, allowance, for_labels_alone
 from comparator.stats.exact import Permutation, least_p, sign_flip
@@ -75,6 +75,10 @@ class RowMethod(MethodOnRows):
         return replace(self._spread(side), bounds=self.metric.bounds)
 
     def change(self) -> Spread:
+        return self._change
+
+    @cached_property
+    def _change(self) -> Spread:
         change = self._spread("change")
         if change.varies and self.structure.folds > 1:
             change = replace(change, skew=copysign(self._likeness.skew, change.value or 0.0))
@@ -238,10 +242,11 @@ class RowMethod(MethodOnRows):
         """What one row gone badly wrong would cost."""
         own = (self._influences["baseline"].by_row, self._influences["candidate"].by_row)
         costs = [float(np.ptp(influence)) for influence in own if influence.size]
-        for rows in (self.baseline, self.candidate):
+        for rows, side in zip((self.baseline, self.candidate), ROLES, strict=True):
             # Near-perfect models show no large errors, so see what giving each row its opposite's truth costs.
             sample = rows.sample()
-            value = self.metric.value(sample)
+            is_one_repeat = len(sample) == len(rows) == self.structure.rows
+            value = self._influences[side].value if is_one_repeat else self.metric.value(sample)
             costs.append(abs(self.metric.value(swaps.with_truth_upended(sample)) - value))
             if self.metric.needs == "label" and (mended := swaps.with_one_label_mended(sample)):
                 # Nor does a model that never calls a class show what one right call would be worth.

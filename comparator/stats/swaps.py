@@ -23,7 +23,7 @@ def differing(baseline: Rows, candidate: Rows, metric: Metric) -> Array:
         apart = first != second
     else:
         far = np.abs(np.subtract(first, second, dtype=float)) > rounding_error(first, second)
-        apart = far.reshape(len(far), -1).any(1)
+        apart = far if far.ndim == 1 else np.einsum("ij->i", far)  # `any` is slow along short rows
     return np.asarray(apart if baseline.weights is None else apart & (baseline.weight > 0))
 
 

@@ -91,4 +91,12 @@ def _as_function_of_scores(rows: Rows, metric: Metric) -> Callable[[Array], floa
     below = np.cumsum(np.bincount(rows.label, minlength=len(rows.classes)))[:-1]
     ordered = np.concatenate([[-np.inf], np.sort(rows.score), [np.inf]])
     cuts = (ordered[below] + ordered[below + 1]) / 2
-    return lambda scores: metric.value(rows.with_predicted("label", np.searchsorted(cuts, scores)))
+    return lambda scores: metric.value(rows.with_predicted("label", _cut(scores, cuts)))
+
+
+def _cut(scores: Array, cuts: Array) -> Array:
+    """With the few cuts that grades have, this is several times faster than a search."""
+    labels = np.zeros(len(scores), dtype=np.int16)
+    for cut in cuts:
+        labels += scores > cut
+    return labels

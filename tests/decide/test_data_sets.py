@@ -130,6 +130,7 @@ def test_an_error_of_zero_counts_as_the_largest_change():
     assert verdict.primary.difference.value == pytest.approx(stats.gmean([min(RATIOS[1:]), *RATIOS[1:]]) - 1)
 
 
+@pytest.mark.long
 def test_equal_recipes_are_seldom_called_better():
     rng, outcomes = np.random.default_rng(0), []
     for _ in range(200):

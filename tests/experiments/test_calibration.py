@@ -28,17 +28,20 @@ def rates(part, world, trials):
     return (table.groupby("rule")["total"].mean() / trials).to_dict()
 
 
+@pytest.mark.long
 def test_equal_recipes_are_seldom_promoted():
     found = rates("equal", World("no signal", "linear", 200, "5x2"), 60)
     assert found["comparator"] <= 0.05 < 0.3 < found["higher mean"]
 
 
+@pytest.mark.long
 def test_predictions_find_more_real_gains_than_the_corrected_t_test():
     found = rates("gain", World("features", "linear", 500, gain=0.55), 50)
     assert found["comparator"] > 1.5 * found["corrected t"] > 0
 
 
 @pytest.mark.parametrize("target", ["amounts", "5 classes"])
+@pytest.mark.long
 def test_equal_recipes_of_other_tasks_are_seldom_promoted(target):
     assert rates("tasks", tasks.TaskWorld(World("features", "linear", 300), target, True), 40)["comparator"] <= 0.05
 
@@ -49,18 +52,21 @@ def test_skewed_scores_fool_mlflows_rule_and_not_ours():
     assert found["comparator"] <= 0.05 < 0.25 < found["MLflow"]
 
 
+@pytest.mark.long
 def test_underfitted_recipes_fool_the_corrected_t_on_reused_rows_and_not_us():
     found = rates("reused", reused.Reused("5x2"), 150)
     assert found["comparator"] < 0.09
     assert found["corrected t"] > 0.15
 
 
+@pytest.mark.long
 def test_persisting_errors_fool_the_plain_test_and_not_us():
     found = rates("time", series.Series(100, 0.9, "days of 20 series", 0.3), 40)
     assert found["comparator"] <= 0.1
     assert found["plain t-test"] > 0.2
 
 
+@pytest.mark.long
 def test_advice_mostly_settles_it():
     (examples,) = (world for world in advice.WORLDS if "examples" in world.name)
     assert 0.65 < rates("advice", examples, 60)["settled"] < 0.95
@@ -91,10 +97,12 @@ def test_the_readme_and_the_calibration_page_show_the_published_counts():
     assert publish.headline(claims) in (ROOT / "docs/calibration.md").read_text()
 
 
+@pytest.mark.long
 def test_a_candidate_at_the_margin_seldom_passes():
     assert max(rates("margin", margins.WORLDS[1], 60).values()) <= 0.05
 
 
+@pytest.mark.long
 def test_the_contenders_keep_the_best_and_shed_others():
     found = rates("sweep", sweeps.Sweep(World("junk", "linear", 2000, gain=0.8), 5), 20)
     assert found["best left out"] == 0

@@ -1,7 +1,7 @@
 import pytest
 
 import comparator
-from comparator.api.gating import decide
+from comparator.api.gating import Request, decide
 from comparator.api.job import Job
 from comparator.publish import ledger, promotion
 from comparator.publish.ledger import Ledger, Move
@@ -92,7 +92,7 @@ def test_a_retrain_on_other_rows_is_pointed_to_new_data(lab, command):
 
 def test_the_loser_of_a_race_is_stored_as_undecided(lab):
     name = model(lab, 0, 0.1, 0.2)
-    decision = decide(f"{name}@champion", f"{name}/3", Job.of({}), True, None, None, print)
+    decision = decide(Request(f"{name}@champion", f"{name}/3", promote=True), Job.of({}), print)
     comparator.gate(f"{name}@champion", f"{name}/2", promote=True)
     outcome = decision.carry_out()
     run = lab.client.get_run(outcome.logged.run_id)
@@ -141,7 +141,7 @@ def test_a_rollback_after_an_abandoned_move_undoes_the_real_promotion(lab, monke
 def test_a_write_that_lands_after_a_later_promotion_is_undone(lab, monkeypatch):
     monkeypatch.setattr(promotion, "GRACE", 0.3)
     name = model(lab, 0, 0.1, 0.2)
-    decision = decide(f"{name}@champion", f"{name}/2", Job.of({}), True, None, None, print)
+    decision = decide(Request(f"{name}@champion", f"{name}/2", promote=True), Job.of({}), print)
     write, written = decision.alias._point_at, []
 
     def write_late(version):

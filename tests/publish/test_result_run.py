@@ -130,6 +130,7 @@ def test_a_training_run_that_calls_us_keeps_its_name(lab, monkeypatch):
     assert lab.client.get_run(training).info.run_name == "training"
 
 
+@pytest.mark.long
 def test_under_mlflow_run_that_run_is_the_verdict(lab):
     baseline, candidate = lab.run(FAR_BETTER, name="it's old"), lab.run(V12, name="new")
     done = mlflow_run("compare", lab, baseline="it's old", candidate=candidate, margin=0.01, metric="kappa,loss")

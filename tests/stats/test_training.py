@@ -42,6 +42,7 @@ def one_weak_feature(rng):
 @pytest.mark.parametrize(
     ("draw", "metric"), [(rounded_grades, "kappa"), (skewed_prices, "mae"), (one_weak_feature, "mse")]
 )
+@pytest.mark.long
 def test_intervals_cover_the_mean_over_draws(draw, metric):
     draws = (draw(np.random.default_rng(seed)) for seed in range(150))
     changes = [comparator.compare(*sides, metrics=metric, resamples=99).primary.difference for sides in draws]

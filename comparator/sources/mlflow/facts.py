@@ -53,4 +53,4 @@ def runs_where(members: list[Run], options: Options) -> tuple[list[Run], Options
         else:
             kept = dict.fromkeys(own for value in wanted for own in matching(value, groups))
             members = [run for value in kept for run in groups[value]]
-    return members, replace(options, where=left)
+    return members, options if left == options.where else replace(options, where=left)

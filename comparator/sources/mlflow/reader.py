@@ -54,7 +54,8 @@ def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs:
         evidence = _read_rows(run, recorded, replace(side, loss=recorded.loss), runs, options)
     else:
         evidence = _read_logged(run, recorded, replace(side, loss=recorded.loss), runs, options)
-    evidence = replace(evidence, side=replace(evidence.side, where=of_the_run | evidence.side.where))
+    if of_the_run:
+        evidence = replace(evidence, side=replace(evidence.side, where=of_the_run | evidence.side.where))
     # What our helpers recorded describes the folds that they logged, and no other file in the run.
     return with_run_facts(evidence, run, Recorded() if artifact else recorded, runs, options)
 

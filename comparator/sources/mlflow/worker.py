@@ -5,6 +5,7 @@ It may run in the model's environment, so it imports nothing of comparator, and 
 
 from __future__ import annotations
 
+import gc
 import json
 import re
 import sys
@@ -23,12 +24,15 @@ class Refusal(Exception):
 
 
 def main(job: dict[str, Any]) -> dict[str, Any]:
+    gc.disable()  # imports make much and free little, so collecting among them only wastes time
     import mlflow.pyfunc
 
     try:
         model = mlflow.pyfunc.load_model(job["model"])
     except Exception as error:
         return _failure(error, may_lack_packages=True)
+    gc.freeze()
+    gc.enable()
     raw = None
     with suppress(AttributeError, NotImplementedError):
         raw = model.get_raw_model()
