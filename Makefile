@@ -9,7 +9,7 @@ demo: $(VENV)/.test
 	$(BIN)/python -m experiments.demo
 
 test: $(VENV)/.test
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 2
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -1,7 +1,7 @@
 import gc
 import os
-import shutil
 import sqlite3
+from contextlib import closing
 from typing import NamedTuple
 
 for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
@@ -84,8 +84,11 @@ def use(monkeypatch):
 
 @pytest.fixture
 def lab(empty_store, tmp_path, use):
-    shutil.copy(empty_store, tmp_path / "store.db")
-    return use(Lab(f"sqlite:///{tmp_path}/store.db", (tmp_path / "artifacts").as_uri()))
+    """One store is emptied for each test, since MLflow is slow to open another."""
+    store = empty_store.with_name("store.db")
+    with closing(sqlite3.connect(empty_store)) as empty, closing(sqlite3.connect(store)) as used:
+        empty.backup(used)
+    return use(Lab(f"sqlite:///{store}", (tmp_path / "artifacts").as_uri()))
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def test_an_older_store_is_not_migrated(tmp_path, command):
 def test_a_newer_store_is_called_newer(lab, command):
     with sqlalchemy.create_engine(lab.uri).begin() as database:
         database.execute(sqlalchemy.text("update alembic_version set version_num = 'from_the_future'"))
-    shutil.copy("store.db", "newer.db")
+    shutil.copy(lab.uri.removeprefix("sqlite:///"), "newer.db")
     status, _, err = command("compare", "a", "b", "--tracking-uri", f"sqlite:///{Path('newer.db').absolute()}")
     assert status == 2
     assert "newer MLflow" in err

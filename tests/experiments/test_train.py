@@ -119,6 +119,7 @@ def test_a_total_row_is_not_trained_on(lab, command, kaggle):
         (datasets.load_digits, False, "classes", "accuracy"),
     ],
 )
+@pytest.mark.long
 def test_real_tables_of_any_task_need_no_flags(lab, command, load, in_words, task, metric):
     data = load(as_frame=True)
     data.frame.assign(target=data.target_names[data.target] if in_words else data.target).to_csv("t.csv", index=False)

@@ -96,6 +96,11 @@ def test_the_names_of_classes_change_no_number(name, task):
     assert renamed.unseen == pytest.approx(plain.unseen)
 
 
+@cache
+def fold_scores(name, task):
+    return [np.array([ORACLES[name](fold) for _, fold in side.groupby("fold")]) for side in sides(task)]
+
+
 def spellings():
     for name in NAMES:
         level = name.removeprefix(metric := name.removesuffix("_0.7"))
@@ -113,8 +118,7 @@ def test_a_name_means_the_same_in_fold_scores_and_predictions(name, spelling, si
     from_rows = compared(poor, good, spelling, task)
     assert from_rows.candidate.value == pytest.approx(sign * ORACLES[name](good))
     assert from_rows.gain > 0
-    key = spelling.removesuffix(":max")
-    logged = [table({key: [sign * ORACLES[name](fold) for _, fold in side.groupby("fold")]}) for side in (poor, good)]
+    logged = [table({spelling.removesuffix(":max"): sign * scores}) for scores in fold_scores(name, task)]
     from_folds = comparator.compare(*logged, metrics=spelling).primary
     assert from_folds.gain > 0
     assert from_folds.over_folds.candidate_scores == pytest.approx(from_rows.over_folds.candidate_scores)

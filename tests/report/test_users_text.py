@@ -2,6 +2,7 @@
 
 import html
 import shlex
+import shutil
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,7 +13,7 @@ from markdown_it import MarkdownIt
 
 import comparator
 from experiments.train import train
-from tests.support import FAR_BETTER, V12, amounts, predictions, table
+from tests.support import FAR_BETTER, V12, Lab, amounts, predictions, table
 
 TEXTS = [
     "<script>alert(1)</script><img src=x> &amp;",
@@ -54,10 +55,19 @@ def outputs(lab, text):
     return verdict, comparator.rank(runs), lab.verdicts()[0]
 
 
+@pytest.fixture(scope="module")
+def plain_outputs(empty_store, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    lab = Lab(f"sqlite:///{shutil.copy(empty_store, folder)}", (folder / "artifacts").as_uri())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLFLOW_TRACKING_URI", lab.uri)
+        return outputs(lab, "plain")
+
+
 @pytest.mark.parametrize("text", TEXTS, ids=range(len(TEXTS)))
-def test_text_stays_text(lab, text):
+def test_text_stays_text(lab, text, plain_outputs):
     verdict, ranking, run = outputs(lab, text)
-    plain_verdict, plain_ranking, plain_run = outputs(lab, "plain")
+    plain_verdict, plain_ranking, plain_run = plain_outputs
     shown = text.encode("unicode_escape").decode() if "\x1b" in text else text
     for result, plain in ((verdict, plain_verdict), (ranking, plain_ranking)):
         for parse, file in ((Parsed, "report.html"), (rendered, "summary.md")):

@@ -150,6 +150,7 @@ def test_a_wrapper_that_takes_no_weights_is_fitted_without_them(lab):
     assert lab.client.get_run(run).data.params["fit_parameters"] == "none"
 
 
+@pytest.mark.long
 def test_pandas_output_reaches_the_workers(lab):
     model = make_pipeline(StandardScaler(), ColumnTransformer([("keep", "passthrough", ["a"])]), Ridge())
     with sklearn.config_context(transform_output="pandas"):
