@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 import click
 from mlflow import MlflowClient
 
-from experiments.benchmark import calls, commands, evaluations, kinds
+from experiments.benchmark import calls, commands, evaluations, kinds, sources
 from experiments.benchmark.timing import Case, run
 from experiments.docs import DOCS, fill, markdown_table
 from experiments.server import mlflow_server
 
 PAGE = DOCS / "performance.md"
-PARTS = ("statistics", "kinds", "files", "kinds-by-command", "sqlite", "http", "traces")
+PARTS = ("statistics", "kinds", "files", "kinds-by-command", "sources", "sqlite", "http", "traces")
 
 
 def report(part: str, *cases: Iterable[Case]) -> None:
@@ -28,6 +28,11 @@ def report(part: str, *cases: Iterable[Case]) -> None:
         rows.append(run(case))
         click.echo(f"{part}: {' | '.join(rows[-1])}")
     fill(PAGE, part, markdown_table(["Work", "Time", "Peak MB", "Peer", "Times faster", "Target"], rows))
+
+
+def use_a_new_store(place: Path) -> None:
+    os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{place}.db"
+    os.environ["MLFLOW_EXPERIMENT_ID"] = MlflowClient().create_experiment(place.name, place.as_uri())
 
 
 @click.command()
@@ -44,11 +49,11 @@ def main(parts: tuple[str, ...]) -> None:
         if "kinds" in parts:
             report("kinds", kinds.python_cases())
         if "kinds-by-command" in parts:
-            os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder}/kinds.db"
-            os.environ["MLFLOW_EXPERIMENT_ID"] = MlflowClient().create_experiment(
-                "kinds", Path(folder, "kinds").as_uri()
-            )
+            use_a_new_store(Path(folder, "kinds"))
             report("kinds-by-command", kinds.command_cases())
+        if "sources" in parts:
+            use_a_new_store(Path(folder, "sources"))
+            report("sources", sources.cases())
         if "files" in parts:
             report("files", commands.file_cases())
         if "traces" in parts:

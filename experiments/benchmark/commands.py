@@ -93,6 +93,10 @@ def store_cases(uri: str) -> Iterator[Case]:
     yield Case("`inspect`", [*CLI, "inspect", pair[0]], rounds=1)
     yield Case("`show`", [*CLI, "show", comparator.log_verdict(comparator.compare(*pair))], rounds=1)
     yield Case("`mlflow run -e train`, ridge", project("train", model="ridge"), rounds=1)
+    for count in (5000, 50_000):
+        yield Case(
+            f"`log_scores()`, {count:,} examples", partial(_log_scores, store, experiment, data.answers(count, 0))
+        )
     yield from _gate_cases(store, experiment, pair)
     yield from _model_cases(store, experiment)
 
@@ -163,6 +167,10 @@ def _gate_cases(store: Store, experiment: str, pair: list[str]) -> Iterator[Case
     yield Case(
         "`mlflow run -e gate`", project("gate", baseline=old, candidate=new, promote="true", design="10x5"), rounds=1
     )
+    while len(comparator.history(old).steps) < 70:
+        comparator.rollback(old)
+        comparator.gate(old, new, promote=True, design="10x5")
+    yield Case("`history()`, 71 moves", partial(comparator.history, old))
 
 
 def fill_sweeps(uri: str) -> None:
@@ -216,6 +224,15 @@ def _fetch(client: MlflowClient, runs: list[str], keys: tuple[str, ...]) -> list
     return [client.get_metric_history(run, key) for run in runs for key in keys]
 
 
+def by_command(name: str, baseline: str, candidate: str, **options: str) -> Iterator[Case]:
+    """One logged comparison, through the CLI and through `mlflow run`."""
+    flags = [part for flag, value in options.items() for part in (f"--{flag}", value)]
+    yield Case(name, [*CLI, "compare", baseline, candidate, *flags, "--log"], rounds=1)
+    yield Case(
+        "The same by `mlflow run`", project("compare", baseline=baseline, candidate=candidate, **options), rounds=1
+    )
+
+
 def project(entry_point: str, **parameters: str) -> list[object]:
     options = [part for name, value in parameters.items() for part in ("-P", f"{name}={value}")]
     return [sys.executable, "-m", "mlflow", "run", DOCS.parent, "-e", entry_point, "--env-manager", "local", *options]
@@ -232,3 +249,7 @@ def _log_predictions(store: Store, experiment: str, table: pd.DataFrame) -> str:
     run_id = _log(store, experiment, data.scores(0, 0), {})
     comparator.log_predictions(table, run_id=run_id)
     return run_id
+
+
+def _log_scores(store: Store, experiment: str, table: pd.DataFrame) -> None:
+    comparator.log_scores(table, run_id=store.client.create_run(experiment).info.run_id)

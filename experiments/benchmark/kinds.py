@@ -8,7 +8,7 @@ import pandas as pd
 
 import comparator
 from experiments.benchmark import data, peers
-from experiments.benchmark.commands import CLI, project
+from experiments.benchmark.commands import by_command
 from experiments.benchmark.timing import Case
 
 
@@ -59,6 +59,8 @@ def python_cases() -> Iterator[Case]:
     for count in (50, 500):
         ours = partial(comparator.compare, *_pair(data.data_sets, count), across="dataset")
         yield Case(f"Verdict over {count:,} data sets", ours)
+        ours = partial(comparator.rank, [data.data_sets(count, seed) for seed in range(5)], across="dataset")
+        yield Case(f"`rank()`, five models over {count:,} data sets", ours, rounds=2)
 
 
 _KINDS: dict[str, tuple[Callable[[int, int], pd.DataFrame], int, dict[str, str]]] = {
@@ -76,11 +78,8 @@ _KINDS: dict[str, tuple[Callable[[int, int], pd.DataFrame], int, dict[str, str]]
 def command_cases() -> Iterator[Case]:
     """From CSV files, with the report logged."""
     for name, (table, usual, options) in _KINDS.items():
-        flags = [part for flag, value in options.items() for part in (f"--{flag}", value)]
         for size in (usual, 10 * usual):
             files = [str(Path(f"{seed}.csv").resolve()) for seed in (0, 1)]
             for file, side in zip(files, _pair(table, size), strict=True):
                 side.to_csv(file, index=False)
-            yield Case(f"`compare`, {size:,} {name}", [*CLI, "compare", *files, *flags, "--log"], rounds=1)
-            by_project = project("compare", baseline=files[0], candidate=files[1], **options)
-            yield Case("The same by `mlflow run`", by_project, rounds=1)
+            yield from by_command(f"`compare`, {size:,} {name}", *files, **options)

@@ -16,7 +16,7 @@ Scaled = tuple[Callable[[], object], float]  # a bootstrap with few draws, and t
 
 def _bootstrap(columns: tuple[Array, ...], change: Callable[..., Array]) -> Scaled:
     rows = len(columns[0])
-    draws = max(20_000_000 // rows, 2)
+    draws = min(max(20_000_000 // rows, 2), RESAMPLES)
     options = {"paired": True, "vectorized": True, "method": "percentile", "batch": max(2_000_000 // rows, 1)}
     return partial(stats.bootstrap, columns, change, n_resamples=draws, **options), RESAMPLES / draws
 
@@ -51,6 +51,11 @@ def mape_bootstrap(*sides: pd.DataFrame) -> Scaled:
     """Each row's errors are worked out once, before the draws."""
     errors = tuple((side["y_pred"] / side["y_true"] - 1).abs().to_numpy() for side in sides)
     return _bootstrap(errors, lambda old, new, axis: new.mean(axis) - old.mean(axis))
+
+
+def mean_bootstrap(count: int) -> Scaled:
+    """The quickest of all: of the mean of so many differences, which are already worked out."""
+    return _bootstrap((np.random.default_rng(0).normal(size=count),), np.mean)
 
 
 def average_precision_bootstrap(baseline: pd.DataFrame, candidate: pd.DataFrame) -> Scaled:
