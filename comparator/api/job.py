@@ -58,7 +58,7 @@ class Job:
         resolver = self.resolver().with_holdout(list(sources.values()))
 
         def read(options: Options) -> list[Evidence]:
-            sides = read_sides(sources, replace(resolver, options=options))
+            sides = read_sides(sources, replace(resolver, options=options, loaded={}))
             return with_trials(sides, resolver) if for_a_gate else sides
 
         return Judged(pair(read(self.options), self.options), self.options, read)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from comparator.errors import InputError
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options, Role
-from comparator.sources.addresses import RunAddress, find_file, find_run
+from comparator.sources.addresses import FileAddress, RunAddress, find_file, find_run
 from comparator.sources.mlflow.facts import by_fact
 from comparator.sources.mlflow.linked import read_model
 from comparator.sources.mlflow.models import find_model
@@ -48,6 +49,8 @@ class Resolver:
     runs: Runs
     options: Options
     holdout: Holdout | None = None
+    # Files that hold several models, so that each is loaded once for both sides.
+    loaded: dict[tuple[Path, str], Table] = field(default_factory=dict)
 
     def one(self, source: Source, role: Role, name: str | None = None) -> Evidence:
         (found,) = self.resolve(source, role, name or role, "one model")
@@ -64,7 +67,7 @@ class Resolver:
         if not text:
             raise InputError(f"The {role} is empty. Give a run ID, a run name, a model version or a file.")
         if file := find_file(text):
-            table = load_table(file.path, str(file.path), options)
+            table = self._load(file, options)
             picked = f"{file.name}#{file.pick}" if file.pick and file.pick.isdigit() else file.pick
             side = Side(picked or table.metadata.get("name") or file.name or text, text)
             return _in_table(table, side, file.pick, options, {}, wanted)
@@ -76,6 +79,13 @@ class Resolver:
         if model := find_model(text, self.runs):
             return [Found(model.side.name, partial(read_model, model, self.runs, options))]
         return self.in_run(find_run(text, self.runs), options, wanted)
+
+    def _load(self, file: FileAddress, options: Options) -> Table:
+        key = file.path, repr((options.columns, options.where))  # which may differ by side, and help to find the header
+        table = self.loaded.get(key) or load_table(file.path, str(file.path), options)
+        if file.pick:
+            self.loaded[key] = table
+        return table
 
     def in_run(self, address: RunAddress, options: Options, wanted: Wanted) -> list[Found]:
         run, artifact, pick = address

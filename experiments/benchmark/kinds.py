@@ -59,8 +59,8 @@ def python_cases() -> Iterator[Case]:
     for count in (50, 500):
         ours = partial(comparator.compare, *_pair(data.data_sets, count), across="dataset")
         yield Case(f"Verdict over {count:,} data sets", ours)
-        ours = partial(comparator.rank, [data.data_sets(count, seed) for seed in range(5)], across="dataset")
-        yield Case(f"`rank()`, five models over {count:,} data sets", ours, rounds=2)
+        ranking = partial(comparator.rank, [data.data_sets(count, seed) for seed in range(5)], across="dataset")
+        yield Case(f"`rank()`, five models over {count:,} data sets", ranking, rounds=2)
 
 
 _KINDS: dict[str, tuple[Callable[[int, int], pd.DataFrame], int, dict[str, str]]] = {

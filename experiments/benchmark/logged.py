@@ -59,7 +59,7 @@ def evaluated_models(rows: int) -> Sources:
 
     def log(seed: int) -> str:
         metric = mlflow.metrics.make_metric(eval_fn=errors, greater_is_better=False, name="error")
-        table = data.amounts(rows, seed).drop(columns="fold")
+        table = data.amounts(rows, seed).drop(columns="fold").astype({"id": str})
         with mlflow.start_run() as run, redirect_stdout(io.StringIO()):
             mlflow.models.evaluate(data=table, targets="y_true", predictions="y_pred", extra_metrics=[metric])
         return str(run.info.run_id)

@@ -51,7 +51,7 @@ def is_on_the_scale(table: Table, truth: str, predicted: str) -> bool:
         return False
     true, called = sample
     if called.words or (len(true.classes or ()) == 2 and not called.is_continuous):
-        return bool(np.isin(called.as_given(), true.as_given()).mean() > 0.5)
+        return bool(pd.Series(called.as_given()).isin(true.as_given()).mean() > 0.5)
     if len(true.classes or ()) == 2:
         return bool(called.values.min() >= 0 and called.values.max() <= 1) or _fit(true, called) > 3 * SOME_FIT
     return bool(abs(called.values.mean() - true.values.mean()) <= true.values.std()) or _fit(true, called) > SOME_FIT
