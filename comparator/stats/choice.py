@@ -10,7 +10,7 @@ from comparator.stats.folds import FoldMethod
 from comparator.stats.method import Method
 from comparator.stats.rows import RowMethod
 from comparator.stats.seeds import SeedMethod
-from comparator.stats.time import FEWEST_WINDOWS, BacktestMethod, TimeMethod
+from comparator.stats.time import FEWEST_WINDOWS, BacktestMethod, TimeMethod, WindowsMethod
 
 
 def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
@@ -39,5 +39,6 @@ def choose_method(pairs: Pairs, metric: Metric, options: Options) -> Method:
 
 def over_folds(pairs: Pairs, metric: Metric, options: Options) -> FoldMethod:
     design = pairs.design_of_scores
-    by_folds = BacktestMethod if design.kind == "time" and (design.count or 0) >= FEWEST_WINDOWS else FoldMethod
+    in_time = BacktestMethod if (design.count or 0) >= FEWEST_WINDOWS else WindowsMethod
+    by_folds = in_time if design.kind == "time" else FoldMethod
     return by_folds(metric, options, *pairs.scores[metric.name], design)

@@ -43,6 +43,7 @@ class Spread:
     centre: float | None = None  # of the interval, where that is not the value
     skew: float = 0.0  # of the value; the interval reaches further on that side
     extremes: tuple["Spread", ...] = ()  # what it would be if the missing values were at their worst, or best
+    limits: Callable[[float], tuple[float, float]] | None = None  # that hold on other grounds, at an alpha
     back: Callable[[float], float] = float  # to the scale that is shown, where the others are of logarithms
 
     @staticmethod
@@ -71,6 +72,8 @@ class Spread:
             return Estimate(None if self.value is None else self.back(self.value), None, None, self.method)
         half = self.half_width(alpha)
         low, high = self.bounds if self.bounds[0] <= self.value <= self.bounds[1] else (-inf, inf)  # as in percent
+        least, most = self.limits(alpha) if self.limits else (-inf, inf)
+        low, high = max(low, least), min(high, most)
         centre = self.value if self.centre is None else self.centre
         lean = self.skew and self.skew * self.error * (2 * float(ndtri(alpha / 2)) ** 2 + 1) / 6  # Johnson's correction
         ends = [self.value, max(centre - half + min(lean, 0), low), min(centre + half + max(lean, 0), high)]

@@ -8,7 +8,9 @@ import numpy as np
 
 from comparator.arrays import Array, Floats
 from comparator.evidence.timeline import Timeline
+from comparator.options import Role
 from comparator.stats.exact import least_p
+from comparator.stats.far_apart import limited
 from comparator.stats.folds import FoldMethod
 from comparator.stats.method import More, Periods
 from comparator.stats.noise import Noise, Quantity
@@ -18,6 +20,7 @@ from comparator.stats.spread import Spread
 
 # Fewer scores cannot show their own persistence, and the corrected t allows for as much as is usual.
 FEWEST_WINDOWS = 10
+_STRETCHES = 15
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,16 @@ class TimeMethod(RowMethod):
     def _timeline(self) -> Timeline:
         assert self.structure.timeline, "it is chosen only for rows in time"
         return self.structure.timeline
+
+    def change(self) -> Spread:
+        return limited(super().change(), self.metric, self.summary, self._typical, 2 if self.metric.follows_mse else 1)
+
+    def _typical(self, side: Role) -> float:
+        rows = self.baseline if side == "baseline" else self.candidate
+        stretch = np.resize(self._timeline.period(_STRETCHES), len(rows))
+        sizes = rows.totals(stretch)
+        losses = [self.metric.value(rows.take(stretch == each)) for each in np.flatnonzero(sizes)]
+        return float(np.quantile(np.abs(losses), 0.5, weights=sizes[sizes > 0], method="inverted_cdf"))
 
     def test(self) -> None:
         """Swapping single rows would take them for independent."""
@@ -97,8 +110,22 @@ class TimeMethod(RowMethod):
 
 
 @dataclass(frozen=True)
-class BacktestMethod(FoldMethod):
-    """A score for each of many windows, in time order."""
+class WindowsMethod(FoldMethod):
+    """A score for each of a few windows, in time order."""
+
+    def change(self) -> Spread:
+        scores = {"baseline": self.baseline, "candidate": self.candidate}
+        return limited(
+            super().change(),
+            self.metric,
+            level=lambda side: self._spread_of(scores[side]),
+            typical=lambda side: float(np.quantile(np.abs(scores[side]), 0.5, method="lower")),
+        )
+
+
+@dataclass(frozen=True)
+class BacktestMethod(WindowsMethod):
+    """The same for many windows."""
 
     spread_exceeded = TimeMethod.spread_exceeded
 

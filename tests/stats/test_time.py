@@ -180,3 +180,47 @@ def test_matching_cutoffs_let_a_gate_pass():
     cutoffs = pd.date_range("2024-01-01", periods=40, freq="7D")
     old, new = (pd.DataFrame({"cutoff": cutoffs, "mae": np.random.default_rng(n).normal(n, 0.3, 40)}) for n in (9, 5))
     assert comparator.gate(old, new).gate.passed
+
+
+def on_a_trend(*slopes, days=90, seed=0):
+    """Forecasts that fall behind a trend, each at its own rate."""
+    rng, day = np.random.default_rng(seed), np.arange(1, days + 1)
+    table = pd.DataFrame({"date": pd.date_range("2024-01-01", periods=days), "y_true": 1000.5 + 50 * day})
+    return [table.assign(y_pred=table.y_true - slope * day + rng.normal(0, 1, days)) for slope in slopes]
+
+
+@pytest.mark.parametrize(
+    ("metric", "days"), [("rmse", 8), *((name, 90) for name in ("neg_rmse", "mse", "mae", "mape", "wape", "mase"))]
+)
+def test_a_forecast_that_follows_a_trend_beats_one_that_is_left_behind(metric, days):
+    flat, following = on_a_trend(500, 0, days=days)
+    assert comparator.compare(flat, following, metrics=metric).outcome == "better"
+    assert comparator.compare(following, flat, metrics=metric).outcome == "worse"
+
+
+def test_the_gain_on_a_trend_is_at_least_what_markovs_inequality_leaves():
+    flat, following = on_a_trend(50, 0)
+    middle = (flat.y_pred - flat.y_true)[42:48]  # the eighth of fifteen stretches
+    found = comparator.compare(flat, following, metrics="rmse").primary
+    assert found.difference.high == pytest.approx(found.candidate.high - (np.mean(middle**2) * 0.05 / 4) ** 0.5)
+
+
+@pytest.mark.parametrize("windows", [4, 12])
+def test_the_same_holds_for_the_scores_of_windows(windows):
+    cutoffs = pd.date_range("2024-01-01", periods=windows, freq="7D")
+    flat = pd.DataFrame({"cutoff": cutoffs, "mae": 300.5 * np.arange(1, windows + 1) ** 2})
+    following = flat.assign(mae=np.resize([2.1, 2.3, 1.9], windows))
+    assert comparator.compare(flat, following).outcome == "better"
+
+
+def test_one_terrible_week_of_the_baseline_is_not_enough():
+    old, new = on_a_trend(0, 0)
+    old.loc[80:86, "y_pred"] += 1e6
+    assert comparator.compare(old, new).outcome == "inconclusive"
+
+
+@pytest.mark.long
+def test_equal_forecasters_that_each_miss_the_trend_are_seldom_told_apart():
+    slopes = np.random.default_rng(0).normal(0, 100, (400, 2))
+    outcomes = [comparator.compare(*on_a_trend(*each), metrics="rmse").outcome for each in slopes]
+    assert outcomes.count("better") <= 20
