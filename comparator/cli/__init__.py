@@ -23,6 +23,7 @@ _SWITCHES = {
     "--search-slices": None,
     "--verbose": None,
     "--allow-first": "--no-allow-first",
+    "--no-allow-first": None,
     "--log": "--no-log",
     "--no-log": None,
 }
@@ -91,7 +92,7 @@ def _remove_old_result(arguments: list[str]) -> None:
     """A mistyped flag must not leave an earlier pass in --out."""
     only_out = click.Command(None, params=[click.Option(["--out"], type=Path)], add_help_option=False)
     context = only_out.make_context(None, list(arguments), ignore_unknown_options=True, resilient_parsing=True)
-    if context.params["out"] and "show" not in context.args:
+    if context.params["out"] and arguments[0] in ("compare", "gate", "rank"):
         with suppress(InputError):
             remove_result(context.params["out"])
 

@@ -1,11 +1,13 @@
 """The flags that several commands share. Each left unset is None, so that the library's default holds."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
+T = TypeVar("T")
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
@@ -33,20 +35,33 @@ def _pairs(_context: click.Context, flag: click.Parameter, values: tuple[str, ..
 
 
 def _thresholds(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
-    return {side or "both": cuts for side, _, cuts in (value.rpartition("=") for value in values)} or None
+    return _each_once([(side or "both", cuts) for side, _, cuts in (value.rpartition("=") for value in values)])
 
 
 def _bounds(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> dict[str, float] | None:
-    bounds = {}
-    for value in (part for given in values for part in given.split(",")):
-        name, _, number = value.rpartition("=")
-        try:
-            bounds[name.strip()] = float(number)
-        except ValueError:
-            name = ""
-        if not name:
-            raise click.BadParameter(f"Write '{value}' as NAME=NUMBER, such as latency_ms=50.")
-    return bounds or None
+    return _each_once([_bound(part) for given in values for part in given.split(",")])
+
+
+def _bound(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    with suppress(ValueError):
+        if name.strip():
+            return name.strip(), float(number)
+    raise click.BadParameter(f"Write '{text}' as NAME=NUMBER, such as latency_ms=50.")
+
+
+def _each_once(pairs: list[tuple[str, T]]) -> dict[str, T] | None:
+    """Keeping only the last would drop a rule in silence."""
+    kept = dict(pairs)
+    if dropped := [name for name, value in pairs if str(kept[name]) != str(value)]:
+        raise click.BadParameter(f"It is given twice for {dropped[0]}. Give one value.")
+    return kept or None
+
+
+def _only_one(_context: click.Context, _flag: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise click.BadParameter("It is given twice. Put all the rules in one file.")
+    return next(iter(values), None)
 
 
 def formats(*choices: str) -> Decorator:
@@ -96,7 +111,13 @@ reading = _together(
     ),
 )
 judging = _together(
-    click.option("--policy", metavar="FILE", help="Settings and a gate's rules, as YAML. Flags override it."),
+    click.option(
+        "--policy",
+        multiple=True,
+        callback=_only_one,
+        metavar="FILE",
+        help="Settings and a gate's rules, as YAML. Flags override it.",
+    ),
     click.option("--margin", type=float, help="The smallest change that matters. [default: 0]"),
     click.option("--confidence", type=float, help="The level of every interval. [default: 0.95]"),
     click.option("--rule", type=click.Choice(["calibrated", "classic"]), help="[default: calibrated]"),

@@ -18,6 +18,8 @@ from comparator.stats.choice import choose_method
 from comparator.stats.method import Method
 from comparator.stats.spread import Outcome
 
+MAX_METRICS = 200
+
 
 @dataclass(frozen=True)
 class Judged:
@@ -27,6 +29,8 @@ class Judged:
 
     @cached_property
     def methods(self) -> dict[str, Method]:
+        if (count := len(self.pairs.metrics)) > MAX_METRICS:
+            raise InputError(f"That makes {count:,} metrics; the limit is {MAX_METRICS}. Choose some with --metric.")
         deciding, *others = self.pairs.metrics
         # The margin is in the deciding metric's units.
         no_margin = replace(self.options, margin=0.0) if self.options.margin else self.options

@@ -4,6 +4,7 @@ import numpy as np
 
 from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.evidence.guesses import Reading
 from comparator.evidence.predictions import Ids, Predictions, in_source_order
 from comparator.evidence.scale import Column
 from comparator.evidence.shared_time import by_time, check_same_span, with_one_time
@@ -34,9 +35,9 @@ def _check_alike(first: Predictions, second: Predictions, names: tuple[str, str]
             )
         remedy = "Score both against the same truth."
     else:
-        spare = first.columns.get("spare id")
-        named = f" If {spare} tells the rows apart, state {first.as_column('id', 'spare id')}."
-        remedy = f"Add an id column to both. {NEW_DATA}{named if spare in second.columns.values() else ''}"
+        remedy, spare = f"Add an id column to both. {NEW_DATA}", first.spare_id
+        if spare and spare in (second.spare_id, *second.columns.values()):
+            remedy += f" If {spare} tells the rows apart, state {Reading('column', f'id={spare}')}."
         if len(first) != len(second):
             raise InputError(f"{both} have {len(first):,} and {len(second):,} rows, and no IDs to join. {remedy}")
 
@@ -66,8 +67,7 @@ def _unequal(first: Column, second: Column) -> Array:
         return np.asarray(first.values != second.values)
     if first.words == second.words:
         return np.asarray(first.values != second.values)
-    own, other = (c.values if c.words is None else np.array(c.words, dtype=object)[c.values] for c in (first, second))
-    return np.asarray(own != other)
+    return np.asarray(first.as_given() != second.as_given())
 
 
 def regrouped(first: Array | None, second: Array | None) -> Array:

@@ -53,7 +53,8 @@ class Predictions:
     scale: Scale | None = None  # as recorded; the scores rise along it
     score_kind: ScoreKind | None = None  # as recorded
     thresholds: tuple[float, ...] | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # by role, for advice; `spare id` could serve as the ID
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role, for advice
+    spare_id: str | None = None  # a column that could serve as the ID, where there is none
 
     def __len__(self) -> int:
         return len(self.position)

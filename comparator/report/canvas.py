@@ -20,6 +20,7 @@ LETTER = 0.068  # inches, in a label
 INK, GREY, PALE = "#1f2933", "#6b7785", "#dfe4ea"
 COLOURS = {"better": "#0b7a4b", "worse": "#c0341d", "equivalent": "#1f6fb2", "inconclusive": "#946200"}
 _OTHER_SCRIPTS = ("Noto Sans CJK", "WenQuanYi", "PingFang", "Hiragino", "Microsoft YaHei", "Arial Unicode")
+_FEW_ROWS = 20
 _drawing = Lock()
 
 
@@ -45,9 +46,9 @@ def panel(figure: Figure, left: float, top: float, width: float, height: float) 
 
 def short_number(value: float) -> str:
     """A tick's own text, so that no multiplier is needed above the axis."""
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
-        if abs(value) >= size:
-            return f"{value / (1e3 if suffix == 'k' else size):.6g}{suffix}"
+    for least, unit, suffix in ((1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):
+        if abs(value) >= least:
+            return f"{value / unit:.6g}{suffix}"
     return f"{round(value, 14) + 0.0:.6g}"
 
 
@@ -64,6 +65,17 @@ def heading(axes: Axes, text: str, place: float = 0.0, size: float = 9.5, lift: 
         size=size,
         color=INK,
     )
+
+
+def height_of_rows(count: int) -> float:
+    return count * (0.24 if count <= _FEW_ROWS else 0.145) + 0.1
+
+
+def heading_over_rows(axes: Axes, text: str, count: int, size: float = 9.5) -> None:
+    """A long list has its scale at the top too."""
+    is_long = count > _FEW_ROWS
+    axes.tick_params(labeltop=is_long, top=is_long)
+    heading(axes, text, 0.5, size, lift=21 if is_long else 4)
 
 
 def plain(text: object, most: int = 40) -> str:

@@ -12,7 +12,8 @@ from comparator.report.canvas import (
     PALE,
     WIDTH,
     canvas,
-    heading,
+    heading_over_rows,
+    height_of_rows,
     panel,
     plain,
     plain_models,
@@ -39,7 +40,7 @@ def forest_plots(verdict: Verdict) -> list[Plot]:
 def _forest(verdict: Verdict) -> Figure:
     sets, metric = by_gain(verdict), verdict.primary
     names = plain_names([each.name for each, _ in sets], 20) if len(sets) <= MOST_NAMED else []
-    height = len(sets) * (0.24 if len(sets) <= 20 else 0.145) + 0.1 if names else 5.0
+    height = height_of_rows(len(sets)) if names else 5.0
     left = 0.25 + LETTER * max(map(len, names), default=0)
     figure = canvas(height + 0.85)
     axes = panel(figure, left, 0.5, WIDTH - 0.25 - left, height)
@@ -59,10 +60,9 @@ def _forest(verdict: Verdict) -> Figure:
     for row, name in enumerate(names):
         axes.text(-0.02, row, name, transform=axes.get_yaxis_transform(), ha="right", va="center", size=8, color=INK)
     axes.spines["left"].set_visible(False)
-    axes.tick_params(labeltop=len(sets) > 20, top=len(sets) > 20)
     if metric.is_relative:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     side = "right" if metric.higher_is_better else "left"
     title = f"{plain(verdict.primary_metric, 12)}: {plain_models(verdict, 12)[1]} better to the {side}"
-    heading(axes, title, 0.5, lift=21 if len(sets) > 20 else 4)
+    heading_over_rows(axes, title, len(sets))
     return figure

@@ -55,7 +55,7 @@ def admission_page(admission: Admission) -> Page:
 
 def _blocking(gate: Gate) -> list[Check]:
     """While the evidence itself is in doubt, its rules wait on that alone."""
-    blocking = [check for check in gate.rules if check.status == gate.status != "passed"]
+    blocking = [] if gate.passed else [check for check in gate.rules if check.status == gate.status]
     return [check for check in blocking if check.metric is None] or blocking
 
 

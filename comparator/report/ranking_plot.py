@@ -13,7 +13,8 @@ from comparator.report.canvas import (
     LETTER,
     WIDTH,
     canvas,
-    heading,
+    heading_over_rows,
+    height_of_rows,
     panel,
     plain,
     plain_names,
@@ -29,7 +30,7 @@ _FAINT = "#9aa5b1"
 
 def ranking_plot(ranking: Ranking) -> Plot:
     runs = ranking.runs[:MOST]
-    height = len(runs) * (0.24 if len(runs) <= 20 else 0.145) + 0.1
+    height = height_of_rows(len(runs))
     figure = canvas(height + 0.85)
     names = plain_names([run.name for run in runs], 22)
     left = 0.15 + LETTER * max(map(len, names))
@@ -57,8 +58,7 @@ def ranking_plot(ranking: Ranking) -> Plot:
         (own, plain(ranking.metric, 16)),
         (paired, f"from {plain(ranking.against.name, 14)}" if ranking.against else "from the leader"),
     ):
-        axes.tick_params(labeltop=len(runs) > 20, top=len(runs) > 20)
-        heading(axes, title, 0.5, 9, lift=21 if len(runs) > 20 else 4)
+        heading_over_rows(axes, title, len(runs), size=9)
     first = f" The first {MOST} runs are drawn." if len(ranking.runs) > MOST else ""
     return Plot("ranking", f"Left: each run's score, filled if it could be the best. {right}{first}", to_png(figure))
 

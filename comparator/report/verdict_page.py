@@ -21,8 +21,8 @@ def verdict_page(verdict: Verdict) -> Page:
     gate = f", gate {verdict.gate.status}" if verdict.gate else ""
     slices = worse_slices(verdict)
     drifts = [each for each in verdict.findings if each.code == "drift"]
-    others = [name for name, metric in verdict.metrics.items() if metric.outcome == "worse" != verdict.outcome]
-    warnings = [f"Worse on {listing(others, 2)}."] if others else []
+    worse = [name for name, metric in verdict.metrics.items() if metric.outcome == "worse"]
+    warnings = [f"Worse on {listing(worse, 2)}."] if worse and verdict.outcome != "worse" else []
     warnings += [f"Worse where {slices[0]}{' and elsewhere' if slices[1:] else ''}."] if slices else []
     warnings += ["Small losses have added up past the margin."] if drifts else []
     warnings += (

@@ -49,11 +49,11 @@ def verdict_plots(verdict: Verdict) -> list[Plot]:
     return [*plots, *task_plots(verdict)]
 
 
-def draw_interval(axes: Axes, estimate: Estimate, height: float, colour: str, size: float = 8) -> None:
+def _interval(axes: Axes, estimate: Estimate, colour: str) -> None:
     if estimate.low is not None and estimate.high is not None:
-        axes.plot([estimate.low, estimate.high], [height] * 2, color=colour, lw=size / 2, solid_capstyle="butt")
+        axes.plot([estimate.low, estimate.high], [0, 0], color=colour, lw=4, solid_capstyle="butt")
     if estimate.value is not None:
-        axes.plot([estimate.value], [height], "o", color=colour, ms=size + 1, mec="white")
+        axes.plot([estimate.value], [0], "o", color=colour, ms=9, mec="white")
 
 
 def _decision(verdict: Verdict) -> Figure:
@@ -67,11 +67,11 @@ def _decision(verdict: Verdict) -> Figure:
         if check:
             worse = -1 if metric.higher_is_better else 1
             axes.axvspan(worse * margin, worse * reach, color=COLOURS["worse"], alpha=0.13, lw=0)
-            draw_interval(axes, change, 0, COLOURS[TONES[check.status]])
+            _interval(axes, change, COLOURS[TONES[check.status]])
             heading(axes, f"{plain(name, 18)} not worse by over {metric.size_in_words(margin)}: {check.status}")
         else:
             axes.axvspan(-margin, margin, color=PALE, lw=0)
-            draw_interval(axes, change, 0, COLOURS[metric.outcome])
+            _interval(axes, change, COLOURS[metric.outcome])
             decides = " (decides)" if name == verdict.primary_metric and len(verdict.metrics) > 1 else ""
             heading(axes, f"{plain(name, 30)}{decides}: {metric.outcome}")
         axes.axvline(0, color=INK, lw=1, zorder=1)

@@ -58,9 +58,12 @@ def read_policy(source: str | os.PathLike[str] | Mapping[str, Any]) -> Policy:
 
 
 def _load(path: Path, name: str) -> Any:
-    if os.path.isfile(path) and path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{name} is over the limit of 1 MB. Check that it is the right file.")
     try:
-        return yaml.load(path.read_bytes(), _Loader)
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        loaded = yaml.load(content, _Loader) if len(content) <= MAX_BYTES else None
     except (OSError, yaml.YAMLError, RecursionError, ValueError, TypeError) as error:
         raise InputError(f"{name} cannot be read: {' '.join(str(error).split())}. Correct it.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of 1 MB. Check that it is the right file.")
+    return loaded

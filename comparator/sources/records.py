@@ -36,8 +36,11 @@ def task_record(claim: TaskClaim) -> dict[str, Any]:
     return asdict(claim)
 
 
-def task_claim(record: Mapping[str, Any]) -> TaskClaim:
-    return TaskClaim(**{**record, "kinds": tuple(record.get("kinds", ())), "order": tuple(record.get("order", ()))})
+def task_claim(record: Mapping[str, Any], owner: str) -> TaskClaim:
+    try:
+        return TaskClaim(**{**record, "kinds": tuple(record.get("kinds", ())), "order": tuple(record.get("order", ()))})
+    except TypeError:
+        raise InputError(f"The task that {owner} records is damaged. Log it again.") from None
 
 
 def tracked_tag(chosen: Sequence[Metric], scorers: Mapping[str, str], weighting: str | None) -> str:
@@ -94,7 +97,7 @@ class Recorded:
         try:
             tracking = json.loads(tags.get(names.TRACKED_TAG, "{}"))
             chosen = tuple(map(_tracked_metric, tracking.get("metrics", ())))
-            task = task_claim(json.loads(tags.get(names.TASK_TAG, "{}")))
+            task = task_claim(json.loads(tags.get(names.TASK_TAG, "{}")), owner)
             same = json.loads(tags.get(names.SAME_SPLITS_TAG, "null"))
             same_splits = same and SameSplits(_with_count(same["design"], same["of_score"]), tuple(same["of_score"]))
         except (ValueError, TypeError, KeyError, AttributeError):

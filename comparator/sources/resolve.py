@@ -13,6 +13,7 @@ from comparator.errors import InputError
 from comparator.evidence.side import Evidence, Side
 from comparator.options import Options, Role
 from comparator.sources.addresses import FileAddress, RunAddress, find_file, find_run
+from comparator.sources.mlflow.artifacts import artifact_table
 from comparator.sources.mlflow.facts import by_fact
 from comparator.sources.mlflow.linked import read_model
 from comparator.sources.mlflow.models import find_model
@@ -95,8 +96,7 @@ class Resolver:
         if wanted == "one model" or pick or not (artifact or is_search_run(run)):
             return [Found(side.name, partial(read_run, run, side, artifact, pick, self.runs, options))]
         check_usable(run)
-        with self.runs.download(run, artifact or RESULTS_FILE) as path:
-            table = load_table(path, artifact or RESULTS_FILE, options)
+        table = artifact_table(run, artifact or RESULTS_FILE, self.runs, options)
 
         def with_facts(found: Found) -> Evidence:
             return with_run_facts(found.read(), run, Recorded(), self.runs, options)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from mlflow.entities import Run
 
 
+MAX_FOUND = 100_000
 _BULK_RUNS = 80  # more IDs would overrun some servers' limit on an address
 _BULK_POINTS = 25_000
 _EXPERIMENTS = 100  # the most that Databricks searches at once
@@ -87,7 +89,9 @@ class Runs:
         from mlflow.utils.search_utils import SearchUtils
 
         client = self.store.client
-        found = list(pages(client.search_runs, experiment_ids, condition))
+        found = list(islice(pages(client.search_runs, experiment_ids, condition), MAX_FOUND + 1))
+        if len(found) > MAX_FOUND:
+            raise InputError(f"Over {MAX_FOUND:,} runs match, which is the limit. Choose fewer with a filter.")
         if not (found and condition and self.store.host.is_remote):
             return found
         with suppress(Exception):  # a host may take filters that MLflow's own code does not

@@ -153,6 +153,8 @@ def _by_fold(rows: Rows, splits: Splits) -> list[Rows]:
 
 
 def _run_seed(estimator: Any, seed: int | None) -> int:
+    if not isinstance(seed, int | np.integer | None):
+        raise InputError(f"The seed is {seed!r}. Give a whole number, as an int.")
     own = (value for name, value in estimator.get_params().items() if name.endswith("random_state"))
     return next((int(value) for value in (seed, *own) if isinstance(value, int | np.integer)), 0) % 2**32
 

@@ -67,12 +67,15 @@ def log_folds(
 
     store = Store()
     run = training_run(store, run_id)
+    means = {f"{key}_mean": float(each.values.mean()) for key, each in arranged.items()}
+    if taken := means.keys() & {*arranged, *run.data.tags.get(names.METRICS_TAG, "").split(",")}:
+        raise InputError(f"{min(taken)} is the key under which another metric's mean is logged. Rename it.")
     check_keys_are_new(run, arranged)
     _check_same_splits(run, tags)
     earlier = run.data.tags.get(names.METRICS_TAG, "").split(",")
     tags[names.METRICS_TAG] = ",".join(filter(None, [*earlier, *arranged]))
     metrics = [(key, value, fold) for key, each in arranged.items() for fold, value in enumerate(each.values)]
-    metrics += [(f"{key}_mean", each.values.mean(), 0) for key, each in arranged.items()]
+    metrics += [(key, mean, 0) for key, mean in means.items()]
     with store.session(patient=True):
         store.log(run.info.run_id, metrics=metrics, tags=tags | {names.FORMAT_TAG: str(names.FORMAT_VERSION)})
 
@@ -91,6 +94,10 @@ def check_keys_are_new(run: Run, keys: Iterable[str]) -> None:
         raise InputError(f"This run already has {again[0]}. Log its folds once, and epochs under another key.")
 
 
+def _is_a_list(values: object) -> bool:
+    return np.iterable(values) and not isinstance(values, str)
+
+
 def _arrange(scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Design | None) -> dict[str, FoldScores]:
     if isinstance(scores, pd.DataFrame):
         table = Table.of(scores, "scores")
@@ -98,7 +105,7 @@ def _arrange(scores: Mapping[str, Iterable[float]] | pd.DataFrame, design: Desig
             table = Table.of(scores.assign(fold=range(len(scores))), "scores")
         layout = score_layout(table, None, Options(metrics=(Metric("score", True),)))
         listed = layout.load(layout.keys)
-    elif isinstance(scores, Mapping) and scores and all(np.iterable(values) for values in scores.values()):
+    elif isinstance(scores, Mapping) and scores and all(map(_is_a_list, scores.values())):
         by_fold = {str(key): v.items() if isinstance(v, Mapping) else enumerate(v) for key, v in scores.items()}
         listed = {key: [(Fold(label_of(fold)), number(v, key)) for fold, v in each] for key, each in by_fold.items()}
     else:

@@ -13,7 +13,8 @@ from comparator.errors import InputError
 from comparator.evidence.side import Side
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.options import Options
-from comparator.sources.fold_names import squash
+from comparator.sources.fold_names import role_of
+from comparator.sources.study_names import names_a_stage
 from comparator.sources.tables.declared import Declared
 from comparator.sources.tables.example_roles import counts_answers
 from comparator.sources.tables.examples import read_examples
@@ -27,7 +28,6 @@ from comparator.tracking.artifact import as_table, check_no_predictions, log_par
 from comparator.tracking.run import training_run
 
 _ROLES = ("id", "group", "seed", "sample_weight")
-_STAGES = ("epoch", "step", "checkpoint", "fold")
 
 
 def log_scores(
@@ -47,6 +47,8 @@ def log_scores(
     run = training_run(store, run_id)
     check_no_predictions(run)
     options = Options.of({"slices": slices})
+    if both := set(items(higher_is_better)) & set(items(lower_is_better)):
+        raise InputError(f"{min(both)} is in higher_is_better and in lower_is_better. Keep it in one.")
     stated = dict.fromkeys(items(higher_is_better), True) | dict.fromkeys(items(lower_is_better), False)
     table = as_table(scores, "the scores", ["id", *options.slices, *stated])
     kept = {name: table.columns[own] for name in (*_ROLES, *options.slices) if (own := table.spelt(name))}
@@ -54,7 +56,7 @@ def log_scores(
     taken = [*map(table.spelt, kept), *dated]
     others = [name for name in table.columns if name not in taken and not counts_answers(name)]
     kept |= {"time": pd.Series(table.times(dated[0]), index=table.columns[dated[0]].index)} if dated else {}
-    if stages := [name for name in others if squash(name) in _STAGES]:
+    if stages := [name for name in others if names_a_stage(name) or role_of(name) == "fold"]:
         raise InputError(f"{stages[0]} is no score. Log the scores of one {stages[0]}, without that column.")
     values = {name: as_scores(table.columns[name]) for name in others}
     if unread := [name for name in others if values[name] is None and table.columns[name].notna().any()]:

@@ -58,7 +58,7 @@ def _calls(run: Run, runs: Runs) -> tuple[dict[str, list[Call]], dict[str, str]]
     for (metric, variable, _), own in kinds.items():  # an estimator's own score and a function may give the same
         name = metric if len(variables) == 1 else f"{metric}_{variable}"
         if len(own) > 1:
-            calls[name], scorers[name] = sorted(own), metric
+            calls[name], scorers[name] = sorted(own, key=lambda call: call.number), metric
     return calls, scorers
 
 

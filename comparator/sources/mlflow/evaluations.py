@@ -10,9 +10,9 @@ from comparator.errors import InputError
 from comparator.metrics.directions import is_cost, usual_direction
 from comparator.metrics.names import is_metric
 from comparator.options import Options
+from comparator.sources.mlflow.artifacts import artifact_table
 from comparator.sources.mlflow.run_state import logged_tables
 from comparator.sources.tables.declared import Declared
-from comparator.sources.tables.reading import load_table
 from comparator.sources.tables.table import Table
 from comparator.store.runs import Runs, name_of
 
@@ -44,8 +44,7 @@ def evaluation_table(run: Run, runs: Runs, options: Options) -> Table:
             f"{name_of(run)} evaluated more than once, and MLflow appends each to one table. Give each evaluation "
             f"a run of its own, or score the models directly: {_data_command(run)}"
         )
-    with runs.download(run, paths[0]) as path:
-        return _with_roles(load_table(path, paths[0], options), run, options)
+    return _with_roles(artifact_table(run, paths[0], runs, options), run, options)
 
 
 def refuse_aggregates(run: Run) -> None:

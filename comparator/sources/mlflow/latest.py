@@ -114,7 +114,7 @@ def _layout(description: str, cells: dict[str, list[Cell]], runs: Runs) -> Layou
             for key in chosen
         }
 
-    layout = Layout(description, list(cells), load)
+    layout = Layout(description, list(cells), load)  # `load` adds its findings to it
     return layout
 
 

@@ -20,6 +20,7 @@ from comparator.sources.mlflow.latest import folds_in_keys, last_values, runs_as
 from comparator.sources.mlflow.run_state import logged_tables
 from comparator.sources.mlflow.steps import plain_steps, recorded_steps
 from comparator.sources.records import Recorded
+from comparator.sources.tables.reading import SUFFIXES
 from comparator.sources.tables.search import RESULTS_FILE
 from comparator.store.runs import Runs, name_of
 from comparator.text import listing
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 _SCORE_WORDS = {"fold", "folds", "kfold", "cv", "scores"}
 _PREDICTION_WORDS = {"oof", "predictions", "preds"}
 _LOG_NOTHING = "Autologging records nothing of xgboost.cv or lightgbm.cv. "
-_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
+_SUFFIXES = set(SUFFIXES) - {".txt"}  # which in a run is mostly a log
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def table_paths(run: Run, runs: Runs, *, scores_only: bool = False) -> list[str]
     return list(dict.fromkeys(found))
 
 
-def table_artifact(run: Run, runs: Runs, options: Options) -> str:
+def likeliest_table(run: Run, runs: Runs, options: Options) -> str:
     paths = table_paths(run, runs, scores_only=True) or table_paths(run, runs)
     if RESULTS_FILE in paths or len(paths) == 1:
         return RESULTS_FILE if RESULTS_FILE in paths else paths[0]

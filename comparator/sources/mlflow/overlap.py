@@ -9,10 +9,10 @@ from comparator.errors import InputError
 from comparator.evidence import timeline
 from comparator.evidence.findings import Finding, finding
 from comparator.options import Options
+from comparator.sources.mlflow.artifacts import artifact_table
 from comparator.sources.records import Recorded
 from comparator.sources.tables.dates import read_times
 from comparator.sources.tables.ids import as_text
-from comparator.sources.tables.reading import load_table
 from comparator.store.runs import Runs
 from comparator.text import counted, listing
 
@@ -27,8 +27,7 @@ def check_overlap(
     """`holdout` has the ID, the group and the time, where there are any."""
     seen: dict[str, pd.Series[Any]] = {}
     if run and recorded.predictions:
-        with runs.download(run, recorded.predictions) as path:
-            seen = load_table(path, path.name, Options()).columns
+        seen = artifact_table(run, recorded.predictions, runs, Options()).columns
     design = recorded.design and recorded.design.design
     # Only cross-validated rows were trained on, and only k-fold ones are all that were.
     cross_validated = "fold" in seen and seen["fold"].nunique() > 1 and not (design and design.has_one_test_set)

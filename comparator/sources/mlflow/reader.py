@@ -11,17 +11,18 @@ from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.layout import sought
 from comparator.sources.layout_scores import read_layout
+from comparator.sources.mlflow.artifacts import artifact_table
 from comparator.sources.mlflow.evaluations import evaluation_table, has_evaluation_table
 from comparator.sources.mlflow.facts import runs_where
 from comparator.sources.mlflow.family import seeds_of, shared_parameters
 from comparator.sources.mlflow.latest import last_values
-from comparator.sources.mlflow.layouts import metric_layout, refuse_single_value, table_artifact, table_paths
+from comparator.sources.mlflow.layouts import likeliest_table, metric_layout, refuse_single_value, table_paths
 from comparator.sources.mlflow.run_state import check_usable, has_steps
 from comparator.sources.mlflow.seeds import finished_seeds, lost_seeds, seeds_table
 from comparator.sources.mlflow.steps import MaybeEpochs, single_numbers
 from comparator.sources.parameters import with_parameters
 from comparator.sources.records import Recorded
-from comparator.sources.tables.reading import load_table, read_table
+from comparator.sources.tables.reading import read_table
 from comparator.store.runs import Runs, name_of
 from comparator.text import counted
 
@@ -49,7 +50,7 @@ def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs:
     options = runs_where([run], options)[1]
     of_the_run = {name: held for name, held in asked.items() if name not in options.where}
     if artifact or pick or is_search_run(run):
-        evidence = _read_artifact(run, artifact or table_artifact(run, runs, options), side, pick, runs, options)
+        evidence = _read_artifact(run, artifact or likeliest_table(run, runs, options), side, pick, runs, options)
     elif options.where or (options.across and not options.within_a_data_set):
         evidence = _read_rows(run, recorded, replace(side, loss=recorded.loss), runs, options)
     else:
@@ -63,11 +64,10 @@ def read_run(run: Run, side: Side, artifact: str | None, pick: str | None, runs:
 def _read_rows(run: Run, recorded: Recorded, side: Side, runs: Runs, options: Options) -> Evidence:
     """Logged scores are of all the rows, so only a table can give those of some."""
     if has_evaluation_table(run) and not recorded.predictions:
-        table = evaluation_table(run, runs, options)
-        return read_table(table, replace(side, layout=f"in {table.name}"), None, options, {})
+        return _read_evaluation(run, side, runs, options)
     if recorded.predictions or table_paths(run, runs):
         return _read_artifact(
-            run, recorded.predictions or table_artifact(run, runs, options), side, None, runs, options
+            run, recorded.predictions or likeliest_table(run, runs, options), side, None, runs, options
         )
     if of_seeds := read_seeds(runs.children(run), side, runs, options):
         return of_seeds
@@ -95,10 +95,9 @@ def _read_logged(run: Run, recorded: Recorded, side: Side, runs: Runs, options: 
             raise
         scores = None
     if is_evaluation and not (scores and scores.logged):
-        table = evaluation_table(run, runs, options)
-        return read_table(table, replace(side, layout=f"in {table.name}"), None, options, {})
+        return _read_evaluation(run, side, runs, options)
     if scores is None:
-        return _read_artifact(run, own or table_artifact(run, runs, options), side, None, runs, options)
+        return _read_artifact(run, own or likeliest_table(run, runs, options), side, None, runs, options)
     if own:
         rows = _read_artifact(run, own, side, None, runs, options)
         both = replace(scores.side, layout=f"{scores.side.layout}, and {rows.side.layout}")
@@ -122,9 +121,13 @@ def read_seeds(members: list[Run], side: Side, runs: Runs, options: Options) -> 
     return replace(evidence, parameters=shared_parameters(done), findings=(*evidence.findings, *lost))
 
 
+def _read_evaluation(run: Run, side: Side, runs: Runs, options: Options) -> Evidence:
+    table = evaluation_table(run, runs, options)
+    return read_table(table, replace(side, layout=f"in {table.name}"), None, options, {})
+
+
 def _read_artifact(run: Run, path: str, side: Side, pick: str | None, runs: Runs, options: Options) -> Evidence:
-    with runs.download(run, path) as local:
-        table = load_table(local, path, options)
+    table = artifact_table(run, path, runs, options)
     if table.metadata and (claim := recorded_in(run).design):
         options = replace(options, design=claim.design)
     return read_table(table, replace(side, layout=f"in {path}"), pick, options, run.data.params)

@@ -12,8 +12,8 @@ from comparator.evidence.findings import Finding, finding
 from comparator.evidence.fold_scores import Label
 from comparator.options import Options
 from comparator.progress import progress
+from comparator.sources.mlflow.artifacts import artifact_table
 from comparator.sources.mlflow.evaluations import evaluation_table, has_evaluation_table
-from comparator.sources.tables.reading import load_table
 from comparator.sources.tables.table import Table
 from comparator.store.runs import Runs, name_of
 from comparator.text import listing, numbers_first
@@ -46,10 +46,8 @@ def seeds_table(done: list[Run], paths: Mapping[str, list[str]], runs: Runs, opt
         return run.data.tags.get(names.PREDICTIONS_TAG) or (own[0] if len(own) == 1 else None)
 
     def table_of(run: Run) -> Table:
-        if (path := path_of(run)) is None:
-            return evaluation_table(run, runs, options)
-        with runs.download(run, path) as local:
-            return load_table(local, path, options)
+        path = path_of(run)
+        return artifact_table(run, path, runs, options) if path else evaluation_table(run, runs, options)
 
     if not (done and all(path_of(run) or has_evaluation_table(run) for run in done)):
         return None

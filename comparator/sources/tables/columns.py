@@ -20,7 +20,7 @@ def as_series(values: Any, subject: str) -> "pd.Series[Any]":
         values = values.iloc[:, 0]
     if isinstance(values, pd.MultiIndex):
         values = values.to_flat_index().map(str)
-    if np.ndim(values) != 1:
+    if np.ndim(values) != 1 or not len(values):
         raise InputError(f"{subject} is not one column of values. Give one value a row.")
     return pd.Series(values).reset_index(drop=True).infer_objects()
 

@@ -28,7 +28,12 @@ _IN_WORDS = rf"(?:[0-9]{{1,2}}[ -])?{_MONTH}[ -](?:[0-9]{{1,2}}, )?[0-9]{{2,4}}"
 _OF_A_YEAR = r"[12][0-9]{3}[ -]?[wmq][0-9]{1,2}|[wq][0-9]{1,2}[ /-][12][0-9]{3}"
 _LIKE_A_DATE = re.compile(rf"(?i)(?:{_DAY}|{_WHOLE_MONTH}|{_IN_WORDS}|{_OF_A_YEAR})(?:,?[ T][0-9]+:.*|/[0-9-]{{10}})?")
 # Numbers in these ranges count from a day, in a unit: spreadsheets' days, and Unix's seconds and milliseconds.
-_COUNTS = ((2e4, 8e4, "1899-12-30", 86_400e3), (3e8, 4e9, "1970-01-01", 1e3), (3e11, 4e12, "1970-01-01", 1.0))
+_COUNTS = (
+    # low, high, origin, milliseconds
+    (2e4, 8e4, "1899-12-30", 86_400e3),
+    (3e8, 4e9, "1970-01-01", 1e3),
+    (3e11, 4e12, "1970-01-01", 1.0),
+)
 
 
 def holds_dates(series: "pd.Series[Any]") -> bool:

@@ -60,8 +60,8 @@ def _scores_come_first(table: Table, options: Options) -> bool:
     truths = [table.columns[name] for name, role in roles.items() if role == "y_true"]
     predictions = [table.columns[n] for n, role in roles.items() if role in ("unsure", "y_score", "proba")]
     if truths and not predictions:  # a bare score predicts only numbers, or one of two classes
-        return not _is_numeric(truths[0]) and truths[0].nunique() > 2
-    if list(map(squash, scores)) == ["score"] and all(map(_is_numeric, predictions)):
+        return not _all_numbers(truths[0]) and truths[0].nunique() > 2
+    if list(map(squash, scores)) == ["score"] and all(map(_all_numbers, predictions)):
         return False  # as for essays, where the score is the truth
     if not (scores and truths):
         return bool(scores)
@@ -71,7 +71,7 @@ def _scores_come_first(table: Table, options: Options) -> bool:
     return is_prose or (bool(unrelated) and all(unrelated))
 
 
-def _is_numeric(column: Any) -> bool:
+def _all_numbers(column: Any) -> bool:
     return bool(column[:200].astype(str).str.fullmatch(r"\s*[-+.\deE]+\s*").all())
 
 

@@ -13,10 +13,10 @@ from comparator.errors import InputError
 from comparator.sources.tables.choosing import is_a_total
 from comparator.sources.tables.columns import EMPTY
 from comparator.sources.tables.folders import read_file_or_folder
+from comparator.sources.tables.reading import PARQUET_SUFFIXES
 from comparator.sources.tables.table import Table
 
-_PARQUET = (".parquet", ".pq")
-_TYPED = (*_PARQUET, ".json", ".jsonl", ".ndjson")
+_TYPED = (*PARQUET_SUFFIXES, ".json", ".jsonl", ".ndjson")
 _WITH_UNIT = r"^\s*([$€£¥]?)\s*[-+]?\d[\d,.]*\s*([%°/A-Za-z]{0,8})\s*$"
 # As 1,847.9, 1 847,9, (0.35) and 0.35- are, or one with a typographer's minus.
 _TYPESET_NUMBER = "[-+(\N{MINUS SIGN}]?(?:\\d{1,3}(?:[, \xa0]\\d{3})+|\\d+)(?:[.,]\\d+)?[-)]?"
@@ -49,7 +49,7 @@ class FeatureFile:
     @cached_property
     def frame(self) -> pd.DataFrame:
         suffix = self.path.suffix.lower()
-        if suffix in _PARQUET:
+        if suffix in PARQUET_SUFFIXES:
             frame = pd.read_parquet(self.path)
             return frame.reset_index(drop=frame.index.names == [None]).rename(columns=lambda name: str(name).strip())
         if suffix in _TYPED:
@@ -59,7 +59,7 @@ class FeatureFile:
     def for_pandas(self, folder: Path) -> Path:
         """A file that any version of pandas reads with no options."""
         suffix = self.path.suffix.lower()
-        if suffix in _PARQUET:
+        if suffix in PARQUET_SUFFIXES:
             return self.path
         path = folder / ("data.parquet" if suffix in _TYPED else "data.csv")
         path.write_bytes(self.frame.to_parquet() if suffix in _TYPED else self._csv.encode())

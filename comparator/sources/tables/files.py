@@ -3,7 +3,9 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -20,14 +22,24 @@ from comparator.sources.tables.column_words import is_prediction_column
 from comparator.sources.tables.harnesses import harness_table, lm_eval_table
 from comparator.sources.tables.json_shapes import json_table
 from comparator.sources.tables.key_columns import is_known
+from comparator.sources.tables.reading import PARQUET_SUFFIXES, SUFFIXES, TEXT_SUFFIXES
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
 _MINUS_SIGN = re.compile("\N{MINUS SIGN}(?=[.,]?[0-9])")
-_TEXT = (".csv", ".tsv", ".txt")
-SUFFIXES = (*_TEXT, ".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".xlsx")
 MAX_BYTES = {".xlsx": 50e6, ".json": 500e6, ".jsonl": 500e6, ".ndjson": 500e6}
 MAX_OTHER_BYTES = 2e9
+_UNREADABLE = (
+    OSError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    KeyError,
+    SyntaxError,
+    RecursionError,
+    BadZipFile,
+    csv.Error,
+)
 
 
 def header_test(named: Iterable[str]) -> Callable[[str], bool]:
@@ -52,12 +64,30 @@ def read_samples(tasks: list[tuple[str, Path]], name: str) -> Table:
     """lm-evaluation-harness writes a file for each task."""
     if len(dict(tasks)) < len(tasks):
         raise InputError(f"The folder {name} has several runs of one task. Keep one samples file for each.")
-    if sum(file.stat().st_size for _, file in tasks) > MAX_BYTES[".jsonl"]:
-        raise InputError(f"{name} is over the limit of {MAX_BYTES['.jsonl'] / 1e6:,.0f} MB. Give fewer tasks.")
-    try:
+    check_size([file for _, file in tasks], name)
+    with _explained(name):
         return lm_eval_table({task: _json_lines(_text(file)) for task, file in tasks}, name)
-    except (OSError, ValueError, KeyError) as error:
-        raise InputError(f"{name} cannot be read: {error}. Save or copy it again.") from None
+
+
+def check_size(files: Iterable[Path], name: str) -> None:
+    """Files that make one table share the limit. Parquet's is on its rows."""
+    sizes = Counter[str]()
+    with _explained(name):
+        for file in files:
+            sizes[file.suffix.lower()] += file.stat().st_size
+    for suffix, size in sizes.items():
+        if suffix not in PARQUET_SUFFIXES and size > (limit := MAX_BYTES.get(suffix, MAX_OTHER_BYTES)):
+            raise InputError(f"{name} is over the limit of {limit / 1e6:,.0f} MB. Save it as Parquet.")
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except _UNREADABLE as error:
+        raise InputError(f"{name} cannot be read: {str(error).strip()}. Save or copy it again.") from None
 
 
 def _json_lines(text: str) -> list[Any]:
@@ -70,11 +100,9 @@ def read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: boo
         raise InputError(f"{name} is in Inspect's own format. Run: inspect log convert FILE --to json --output-dir DIR")
     if suffix not in SUFFIXES:
         raise InputError(f"{name} is not a kind of file that is read. Save it as one of: {listing(SUFFIXES)}.")
-    try:
-        limit = MAX_BYTES.get(suffix, MAX_OTHER_BYTES)
-        if path.stat().st_size > limit and suffix not in (".parquet", ".pq"):
-            raise InputError(f"{name} is over the limit of {limit / 1e6:,.0f} MB. Save it as Parquet.")
-        if suffix in _TEXT:
+    check_size([path], name)
+    with _explained(name):
+        if suffix in TEXT_SUFFIXES:
             text = _text(path)
             return grids.delimited(text if as_typed else _MINUS_SIGN.sub("-", text), name, known, as_typed)
         if suffix == ".xlsx":
@@ -84,20 +112,6 @@ def read_file(path: Path, name: str, known: Callable[[str], bool], as_typed: boo
         from comparator.sources.tables.parquet import parquet_table  # imports PyArrow's reader
 
         return parquet_table(path, name, as_typed)
-    except InputError:
-        raise
-    except (
-        OSError,
-        ValueError,
-        TypeError,
-        AttributeError,
-        KeyError,
-        SyntaxError,
-        RecursionError,
-        BadZipFile,
-        csv.Error,
-    ) as error:
-        raise InputError(f"{name} cannot be read: {str(error).strip()}. Save or copy it again.") from None
 
 
 def _text(path: Path) -> str:

@@ -15,9 +15,10 @@ from comparator.metrics.names import TRAINING, words
 from comparator.sources.fold_names import split_name, squash
 from comparator.sources.study_names import names_a_stage
 from comparator.sources.tables.column_words import is_prediction_column
-from comparator.sources.tables.files import SUFFIXES, header_test, read_file, read_samples
+from comparator.sources.tables.files import check_size, header_test, read_file, read_samples
 from comparator.sources.tables.harnesses import SAMPLES_FILE
-from comparator.sources.tables.table import Table
+from comparator.sources.tables.reading import SUFFIXES
+from comparator.sources.tables.table import Table, check_shape
 from comparator.text import listing
 
 FILE_COLUMN = "file"  # for --across, where each file is a data set
@@ -46,12 +47,14 @@ def read_file_or_folder(
     if across and squash(across) == FILE_COLUMN:
         same_name = len({file.name for file in files}) == 1
         labels = {file: {FILE_COLUMN: str(file.parent if same_name else file.with_suffix(""))} for file in files}
+        check_size((root / file for file in files), name)
         return _joined(labels, read, name, alike=False)
     if not (places := _places(files, name)):
         return read(_the_only(files, name))
     labels = {
         file: {role: str(n) for role, n in own._asdict().items() if n is not None} for file, own in places.items()
     }
+    check_size((root / file for file in places), name)
     table = _joined(labels, read, name, alike=True)
     if not any(map(_says_its_place, places)) and _has_a_seed_each(table, len(places)):
         table = replace(table, columns={"seed" if key == "fold" else key: own for key, own in table.columns.items()})
@@ -132,9 +135,10 @@ def _the_only(files: list[PurePath], name: str) -> PurePath:
 
 def _joined(labels: dict[PurePath, dict[str, str]], read: Read, name: str, *, alike: bool) -> Table:
     """`labels` are the columns that each file's name adds."""
-    frames, dropped = [], list[str]()
+    frames, dropped, rows = [], list[str](), 0
     for file, own in labels.items():
         table = read(file)
+        check_shape(name, rows := rows + len(table), len(table.columns))
         frames.append(pd.DataFrame(table.columns).assign(**{k: v for k, v in own.items() if not table.spelt(k)}))
         dropped += table.dropped
         if alike and set(frames[-1]) != set(frames[0]):

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from comparator.errors import InputError
-from comparator.sources.tables.table import Table
+from comparator.sources.tables.table import Table, check_shape
 
 _HEADER_WITHIN = 50
 _KNOWN = 1000  # the weight of a column name that means something, against 1 for any other
@@ -81,6 +81,7 @@ def _holds_notes(sheet: pd.DataFrame, fullest: pd.DataFrame) -> bool:
 
 def _from_grid(grid: pd.DataFrame, name: str, as_typed: bool) -> Table:
     """Text cells whose first row is the header. Empty rows and columns hold nothing, and go."""
+    check_shape(name, *grid.shape)
     stripped = grid.fillna("").apply(lambda column: column.str.strip())
     filled = (stripped != "") & (stripped != "```")  # as a table that was pasted from a chat ends
     grid = (grid.fillna("") if as_typed else stripped).loc[filled.any(axis=1), filled.any(axis=0)]

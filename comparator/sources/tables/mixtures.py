@@ -12,7 +12,7 @@ from comparator.metrics.directions import is_cost, is_measure
 from comparator.options import Options
 from comparator.sources.study_names import counts_rounds, names_a_stage, names_data_sets, names_schemes
 from comparator.sources.tables.key_columns import find_column, model_column, split_column
-from comparator.sources.tables.score_values import holds_lists
+from comparator.sources.tables.score_values import has_numbers, holds_lists
 from comparator.sources.tables.table import Table
 from comparator.text import listing
 
@@ -40,7 +40,7 @@ def telling_apart(table: Table, keys: Sequence[str], others: Iterable[str]) -> l
     for name in keys:
         cell = _finer(cell, table, name)
     labels = [name for name in list(others)[:_MOST_COLUMNS] if _holds_labels(table, name)]
-    labels.sort(key=lambda name: (not (names_data_sets(name) or names_schemes(name)), _is_numeric(table, name)))
+    labels.sort(key=lambda name: (not (names_data_sets(name) or names_schemes(name)), has_numbers(table.columns[name])))
     chosen: list[str] = []
     while labels:
         # A column that splits every cell is a study's name, and one that splits a few is noise.
@@ -64,11 +64,7 @@ def _holds_labels(table: Table, name: str) -> bool:
         return False
     sizes = column.value_counts()
     is_even = 1 < len(sizes) <= len(column) / 2 and sizes.min() >= sizes.max() / 2
-    return bool(is_even if _is_numeric(table, name) else 1 < len(sizes) < len(column))
-
-
-def _is_numeric(table: Table, name: str) -> bool:
-    return bool(pd.to_numeric(table.columns[name][:100].astype(str), errors="coerce").notna().any())
+    return bool(is_even if has_numbers(table.columns[name]) else 1 < len(sizes) < len(column))
 
 
 def mixture(table: Table, columns: Sequence[str], unit: str, options: Options) -> InputError:
@@ -81,7 +77,7 @@ def mixture(table: Table, columns: Sequence[str], unit: str, options: Options) -
     ways = [f"To judge one, give {one_of[first]}{with_the_rest}."]
     if counts_rounds(first):
         ways.append(f"If they are repeats, state {Reading('column', f'repeat={first}')}{with_the_rest}.")
-    elif not options.across and (names_data_sets(first) or not _is_numeric(table, first)):
+    elif not options.across and (names_data_sets(first) or not has_numbers(table.columns[first])):
         ways.append(f"To judge them together, as data sets, give {Reading('across', first)}{with_the_rest}.")
     if options.for_a_ranking and not (model_column(table, options) or names_data_sets(first)):
         ways.append(f"If they are the models, state {Reading('column', f'model={first}')}{with_the_rest}.")

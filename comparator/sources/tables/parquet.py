@@ -12,20 +12,17 @@ import pyarrow.parquet as pq
 
 from comparator import names
 from comparator.arrays import Array
-from comparator.errors import InputError
 from comparator.evidence.predictions import MOST_NAMED
 from comparator.sources.tables.column_words import guessed_role
 from comparator.sources.tables.ids import read_ids
-from comparator.sources.tables.table import Table
+from comparator.sources.tables.table import Table, check_shape
 
-MAX_ROWS = 50_000_000
 _BATCH = 250_000
 
 
 def parquet_table(path: Path, name: str, as_typed: bool) -> Table:
     with pq.ParquetFile(path) as file:
-        if file.metadata.num_rows > MAX_ROWS:
-            raise InputError(f"{name} has {file.metadata.num_rows:,} rows; the limit is {MAX_ROWS:,}. Give a sample.")
+        check_shape(name, file.metadata.num_rows, file.metadata.num_columns)
         schema = file.schema_arrow
         is_large = file.metadata.num_rows > MOST_NAMED and not as_typed
         hashed = [column for column in schema.names if is_large and _holds_text_ids(file, column)]

@@ -103,7 +103,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
     findings += [finding("passed-over", f"{side.name}: {note}") for note in dropped]
     findings += check_rows_are_distinct(table, read, used, unused, options)
     spare = None if read.ids else next((name for name in unused[:_MOST_TRIED] if _could_be_ids(table, name)), None)
-    read = replace(read, columns=used | ({"spare id": spare} if spare else {}))
+    read = replace(read, columns=dict(used), spare_id=spare)
     if options.search_slices:
         describing = [*unused, *filter(None, slices.values()), *timing.series]
         read = replace(read, features=features_of(table, describing, timing.time))
@@ -118,7 +118,7 @@ def read_predictions(table: Table, side: Side, pick: str | None, options: Option
         side=replace(side, layout=counted(len(read), "prediction"), keys=keys),
         predictions=read,
         passed_over=(*dropped, *(f"{name}: not used; --slice can." for name in unused)),
-        task=task_claim(table.metadata.get("task", {})),
+        task=task_claim(table.metadata.get("task", {}), table.name),
         design=Claim(Design("time", read.folds), "rows") if timing.cutoff and read.repeats == 1 else None,
         guesses=(*guesses_about(table, roles, unused, options), *timing.guesses),
         findings=tuple(findings),

@@ -8,6 +8,8 @@ from comparator.evidence.side import Evidence, Side
 from comparator.options import Options
 from comparator.sources.tables.table import Table
 
+TEXT_SUFFIXES, PARQUET_SUFFIXES = (".csv", ".tsv", ".txt"), (".parquet", ".pq")
+SUFFIXES = (*TEXT_SUFFIXES, *PARQUET_SUFFIXES, ".json", ".jsonl", ".ndjson", ".xlsx")
 Parameters = Mapping[str, str]  # of the run that holds the table, if one does
 
 

@@ -77,3 +77,9 @@ def _frozen(cell: Any) -> Any:
     if isinstance(cell, dict):
         return tuple((key, _frozen(item)) for key, item in cell.items())
     return tuple(map(_frozen, cell)) if type(cell) in _NESTED else cell
+
+
+def has_numbers(column: "pd.Series[Any]") -> bool:
+    """Among its first cells."""
+    numbers = pd.to_numeric(column[:100].astype(str), errors="coerce").to_numpy(float, na_value=np.nan)
+    return bool(np.isfinite(numbers).any())

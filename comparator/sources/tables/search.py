@@ -33,7 +33,9 @@ class Search:
         own = {name.removeprefix("param_"): c for name, c in self.table.columns.items() if name.startswith("param_")}
         each = ({name: str(column.iloc[row]) for name, column in own.items()} for row in range(len(self.table)))
         settings = self.table.columns["params"].tolist() if "params" in self.table.columns else list(each)
-        rounds = [float(x) for x in self.table.columns.get("iter", [0] * len(settings))]
+        rounds = [self._cell("iter", row) if "iter" in self.table.columns else 0 for row in range(len(settings))]
+        if not all(map(isfinite, rounds)):
+            raise InputError(f"iter is empty in some rows of {self.table.name}. Save the search's results again.")
         last = max(rounds)
         return {str(row): loggable_value("", str(text)) for row, text in enumerate(settings) if rounds[row] == last}
 

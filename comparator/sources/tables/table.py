@@ -24,6 +24,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+MAX_ROWS, MAX_COLUMNS = 50_000_000, 100_000
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{name} has {rows:,} rows; the limit is {MAX_ROWS:,}. Give a sample.")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{name} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Keep those that are needed.")
+
+
 def is_row_number(name: str) -> bool:
     """The column in which pandas or R saved a table's index."""
     return bool(re.fullmatch(r"column 1|Unnamed: 0(\.\d)?", name))
@@ -57,6 +67,7 @@ class Table:
 
     @staticmethod
     def of(frame: pd.DataFrame, name: str) -> Table:
+        check_shape(name, *frame.shape)
         if any(level is not None and level not in frame.columns for level in frame.index.names):
             frame = frame.reset_index()
         elif frame.index.name is None and frame.index.inferred_type in ("datetime64", "period", "date"):

@@ -108,10 +108,6 @@ def _numbers(column: "pd.Series[Any]") -> Array:
     return np.asarray(pd.to_numeric(column[:_SAMPLE].astype(str), errors="coerce").to_numpy(float, na_value=np.nan))
 
 
-def is_numeric(column: "pd.Series[Any]") -> bool:
-    return bool(np.isfinite(_numbers(column[:100])).any())
-
-
 def _counts(column: "pd.Series[Any]") -> bool:
     return bool((_numbers(column) % 1 == 0).all())
 

@@ -19,8 +19,8 @@ from comparator.sources.tables.likeness import SOME_FIT, could_predict, fit, is_
 from comparator.sources.tables.mixtures import telling_apart
 from comparator.sources.tables.model_names import Columns, by_model, columns_of, is_derived
 from comparator.sources.tables.picking import several_models
+from comparator.sources.tables.score_values import has_numbers
 from comparator.sources.tables.table import Table, is_row_number
-from comparator.sources.tables.time_columns import is_numeric
 from comparator.sources.tables.timing import Timing
 
 _BOUNDS = {"lo", "hi", "lower", "upper"}
@@ -154,7 +154,7 @@ def _free(table: Table, truth: str, options: Options) -> list[str]:
 def _names_studies(table: Table, truth: str, options: Options) -> bool:
     """In a table of fold scores, `target` says which target each row is of."""
     fold = fold_column(table, options)
-    if fold is None or is_numeric(table.columns[truth]):
+    if fold is None or has_numbers(table.columns[truth]):
         return False
     return len(table) == len(table.rows_by(fold)) * len(table.rows_by(truth))
 
