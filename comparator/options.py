@@ -211,6 +211,12 @@ class Options:
     def all_slices(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.slices, *(rule.slice for rule in self.policy.rules if rule.slice)]))
 
+    @cached_property
+    def given_a_column(self) -> tuple[Metric, ...]:
+        """The built-in metrics whose key or column is named, which says that they are to be compared."""
+        roles = (role for side in ROLES for role in _for_side(self.columns, side))
+        return tuple(metric_named(role) for role in dict.fromkeys(roles) if is_metric(role))
+
     @property
     def choosing(self) -> list[str]:
         """The columns that choose or divide the rows, and so have no other role."""

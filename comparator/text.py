@@ -25,7 +25,7 @@ def printable(text: object) -> str:
 
 def listing(items: Iterable[object], most: int = 12) -> str:
     shown = [str(item) for item in islice(items, most + 1)]
-    return ", ".join([*shown[:most], "..."] if len(shown) > most else shown) or "none"
+    return ", ".join([*shown[:most], "and more"] if len(shown) > most else shown) or "none"
 
 
 def counted(number: int, noun: str) -> str:

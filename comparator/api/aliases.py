@@ -37,7 +37,7 @@ def roll_back(alias: str, tracking_uri: str | None, tell: Callable[[str], None])
 
 
 def _model_and_alias(text: str, subject: str) -> tuple[str, str]:
-    ref = ModelRef.parse(text)
-    if ref.alias is None:
+    ref = ModelRef.parse(text) if "@" in text else None
+    if ref is None or ref.alias is None:
         raise InputError(f"{subject} needs an alias. Write models:/NAME@ALIAS.")
     return ref.name, ref.alias

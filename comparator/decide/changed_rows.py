@@ -12,6 +12,7 @@ from comparator.results.breakdown import Cell, ChangedRows, Predicted, WorsenedR
 from comparator.stats.examples import ExampleMethod
 from comparator.stats.method import Method, MethodOnRows
 from comparator.stats.row_losses import over_repeats, row_losses
+from comparator.text import without_credentials
 
 MOST_KEPT = 50
 _LONGEST_ID = 200
@@ -39,7 +40,7 @@ def changed_rows(method: Method, pairs: Pairs) -> ChangedRows | None:
     worst = _largest(np.where(losses > 0, costs, -np.inf))
     truth = [read.truth.at(row) for row in worst]
     rows = zip(read.names(worst), truth, *(_predictions(side, form, worst, count) for side in sides), strict=True)
-    worsened = tuple(WorsenedRow(name[:_LONGEST_ID], *cells) for name, *cells in rows)
+    worsened = tuple(WorsenedRow(_shown(name), *cells) for name, *cells in rows)
     return ChangedRows(fixed, broken, by_labels, _kind(sides[0], form), worsened)
 
 
@@ -79,8 +80,11 @@ def _of_examples(method: ExampleMethod, joined: Joined) -> ChangedRows:
     worst = _largest(np.where(gains < 0, -gains, -np.inf))
     before, after = (as_series(score.values[:, worst].mean(0)) for score in scores)
     names = joined.sides[0].names(np.searchsorted(joined.places[0], worst))
-    worsened = tuple(
-        WorsenedRow(name[:_LONGEST_ID], None, *own) for name, *own in zip(names, before, after, strict=True)
-    )
+    worsened = tuple(WorsenedRow(_shown(name), None, *own) for name, *own in zip(names, before, after, strict=True))
     pass_fail = all(np.isin(score.values, (0, 1)).all() for score in scores)
     return ChangedRows(int((gains > 0).sum()), int((gains < 0).sum()), pass_fail, "score", worsened)
+
+
+def _shown(row_id: str) -> str:
+    """An ID may be a signed address."""
+    return without_credentials(row_id[: 10 * _LONGEST_ID])[:_LONGEST_ID]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import isfinite
 
 from comparator.decide.judged import Judged
-from comparator.decide.remedies import for_a_change, for_a_level
+from comparator.decide.remedies import for_a_change, for_a_level, for_a_loss
 from comparator.decide.slices import SliceMethod
 from comparator.errors import InputError
 from comparator.evidence.units import is_percent
@@ -190,4 +190,5 @@ def _level_check(rule: PolicyRule, own: Estimate) -> Check:
 def _unless_worse(method: Method) -> Check:
     name, change = method.metric.name, method.difference()
     status: Status = "failed" if method.outcome() == "worse" else "undecided" if change.value is None else "passed"
-    return Check(f"{name} not shown to be worse", name, status, change, 0.0, judges="change")
+    remedy = for_a_loss(method) if status == "failed" else None
+    return Check(f"{name} not shown to be worse", name, status, change, 0.0, remedy, judges="change")

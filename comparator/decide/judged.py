@@ -19,6 +19,7 @@ from comparator.stats.method import Method
 from comparator.stats.spread import Outcome
 
 MAX_METRICS = 200
+_OR_IN_TIME = " If they are a backtest's windows, state --design time."
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,10 @@ class Judged:
                 answer = other.deciding.outcome()
                 matters = answer != outcome if guess.subject == "design" else answer == _OPPOSITE.get(outcome)
                 if matters:
+                    in_time = _OR_IN_TIME if guess.subject == "design" else ""
                     raise LacksEvidence(
                         f"{guess.reason} The answer depends on which: {outcome} on {self.deciding.metric.name}, or "
-                        f"{answer} on {other.deciding.metric.name}. State {guess.taken} or {reading}."
+                        f"{answer} on {other.deciding.metric.name}. State {guess.taken} or {reading}.{in_time}"
                     )
         return outcome
 

@@ -24,9 +24,24 @@ def for_a_change(rule: PolicyRule, method: Method) -> str:
         return f"{more}."
     loss = _rounded_up(-low)
     if rule.require == "not_worse":
-        return f"{rule.metric} could be worse by up to {loss:g}. {more} or, if you can accept that, raise the margin."
-    allowing = f"{{metric: {rule.metric}, require: not_worse, margin: {loss:g}}}"
+        unseen = ", counting errors too rare to have shown in these rows" if method.harm().rare_error else ""
+        step = f"{more} or, if you can accept that, raise the margin."
+        return f"{rule.metric} could be worse by up to {loss:g}{unseen}. {step}"
+    allowing = _allowing(rule.metric, low)
     return f"{more} or, if a model that is worse by at most {loss:g} will do, put this rule in a --policy: {allowing}"
+
+
+def for_a_loss(method: Method) -> str | None:
+    """Where a metric with no rule of its own is worse."""
+    low, _ = method.harm().estimate(method.options.alpha).gain(method.metric.higher_is_better)
+    if not (isfinite(low) and low < 0):
+        return None
+    name = method.metric.name
+    return f"If you can accept that {name}, put this rule in a --policy: {_allowing(name, low)}"
+
+
+def _allowing(metric: str, low: float) -> str:
+    return f"{{metric: {metric}, require: not_worse, margin: {_rounded_up(-low):g}}}"
 
 
 def for_a_level(rule: PolicyRule, own: Estimate) -> str:

@@ -11,6 +11,7 @@ from comparator.results.breakdown import Slice
 from comparator.stats.choice import choose_method
 from comparator.stats.method import Method, MethodOnRows
 from comparator.stats.spread import unseen_cost
+from comparator.text import without_credentials
 
 MAX_SLICES = 200
 
@@ -69,7 +70,7 @@ def slice_methods(pairs: Pairs, options: Options) -> list[SliceMethod]:
     methods = (choose_method(pairs, metric, replace(adjusted, rule="calibrated")) for metric in pairs.metrics)
     by_rows = [method for method in methods if isinstance(method, MethodOnRows)]
     return [
-        SliceMethod(name, str(column.at(row)), method.where(column.values == column.values[row]))
+        SliceMethod(name, without_credentials(str(column.at(row))), method.where(column.values == column.values[row]))
         for name, column in columns.items()
         for row in first_rows[name]
         for method in by_rows

@@ -12,6 +12,7 @@ from comparator.results.breakdown import Range, WeakSlice
 from comparator.stats.method import Method, MethodOnRows
 from comparator.stats.segment_test import SegmentTest, skew_of
 from comparator.stats.segments import Binned, Screen, Segment, Span
+from comparator.text import without_credentials
 
 MOST_FOUND = 5
 _FEWEST_ROWS, _LEAST_SHARE = 20, 0.005
@@ -80,6 +81,6 @@ def _condition(binned: Binned, span: Span) -> str | Range | None:
     if np.isnan(low):
         return None
     if not feature.is_ordered:
-        return str(feature.shown(low))
+        return without_credentials(str(feature.shown(low)))
     is_open_below, is_open_above = np.nanmin(feature.values) == low < high, low < high == np.nanmax(feature.values)
     return Range(None if is_open_below else feature.shown(low), None if is_open_above else feature.shown(high))

@@ -16,7 +16,7 @@ from comparator.evidence.signs import all_negative
 from comparator.evidence.units import check_units
 from comparator.metrics.metric import Metric, mean_score
 from comparator.metrics.names import built_in, says_negated, words
-from comparator.options import Options
+from comparator.options import ROLES, Options
 from comparator.text import counted, listing
 
 
@@ -42,7 +42,7 @@ def column_of(metric: Metric, examples: Examples, options: Options) -> str | Non
             [column for column in columns if column == name],
             [column for column in columns if words(column) == words(name)],
             [c for c in columns if known and built_in(c) == known and says_negated(c) == says_negated(name)],
-            [column for column in columns if parts == set(words(column)) - {"total", "ms", "score"}],
+            [column for column in columns if parts == set(words(column)) - {"total", "ms", "s", "seconds", "score"}],
         ):
             if len(fitting) == 1:
                 return fitting[0]
@@ -81,9 +81,9 @@ def _columns(
     """Each metric that every side has, with its column in each."""
     usual = () if options.metrics else (metric for side in joined.sides for metric in usual_metrics(side))
     found: dict[tuple[str | None, ...], list[Metric]] = {}  # rules may spell one column in several ways
-    features = []
+    features, by_side = [], [options.for_side(role) for role in ROLES[-len(sides) :]]
     for metric in (*options.metrics, *usual, *options.ruled):
-        columns = tuple(column_of(metric, side, options) for side in joined.sides)
+        columns = tuple(column_of(metric, side, own) for side, own in zip(joined.sides, by_side, strict=True))
         is_named = metric in (*options.metrics, *options.ruled)
         if None not in columns and not is_named and _is_a_feature(joined, list(filter(None, columns))):
             features.append(metric.name)

@@ -1,16 +1,19 @@
 """Turn one side's predictions into the forms that metrics take."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from comparator.arrays import Array
 from comparator.errors import InputError
+from comparator.evidence.lean import Lean
 from comparator.evidence.predictions import Predictions, ScoreKind
 from comparator.evidence.scale import Scale
 from comparator.evidence.task import Task
+from comparator.metrics.history import History
 from comparator.metrics.metric import Metric
 from comparator.metrics.rows import Form, Rows
 from comparator.text import listing
@@ -54,12 +57,15 @@ class Forms:
             return self.read.score is not None or len(self._scale) == 2
         return self._score_kind in ("grade", "chance")
 
-    def rows(self, metrics: Iterable[Metric], weight: Array | None) -> Rows:
-        wanted = list(metrics)
-        needs = {metric.needs for metric in wanted}
-        columns = {"weight": weight} if weight is not None else {}
-        if self.read.time is not None and self.read.series is not None and any(each.of_series for each in wanted):
-            columns |= {"time": self.read.time, "series": self.read.series}
+    def rows(self, metrics: Sequence[Metric], weight: Array | None) -> Rows:
+        rows, read = self._rows({metric.needs for metric in metrics}, weight), self.read
+        if read.time is None or read.series is None or not any(metric.of_series for metric in metrics):
+            return rows
+        series = np.unique(read.series, return_inverse=True)[1]
+        return replace(rows, series=series, history=History(series, read.time, rows.target))
+
+    def _rows(self, needs: set[Form], weight: Array | None) -> Rows:
+        columns: dict[str, Any] = {"weight": weight} if weight is not None else {}
         if self.task.kind == "regression":
             return Rows("regression", (), target=self._amounts(), score=self._score(), **columns)
         self._refuse_missing_probabilities()
@@ -214,11 +220,9 @@ class Forms:
     def _refuse_upside_down(self) -> None:
         if self.read.score_kind:  # track_cv made them, so a model that runs against the truth really does
             return
-        step = len(self.read) // 20_000 + 1
-        truth, scores = self._truth[::step], self._ranking()[::step]
-        correlation = float(np.corrcoef(truth, scores)[0, 1]) if np.ptp(truth) and np.ptp(scores) else 0.0
+        lean = Lean.of(self._truth, self._ranking(), self.read.repeats)
         # Far beyond chance, since a model with no skill often leans a little against the rows that it did not see.
-        if correlation < -max(0.1, 5 / min(len(truth), len(self.read) / self.read.repeats) ** 0.5):
+        if lean.size < -0.2 and lean.errors < -5:
             negative, positive = self._scale.labels
             raise InputError(
                 f"The scores of {self.name} run against the truth: they are taken to speak of {positive}, but are "

@@ -8,6 +8,7 @@ from comparator.arrays import Array
 from comparator.errors import InputError
 from comparator.evidence.findings import Finding, finding
 from comparator.evidence.guesses import Reading
+from comparator.evidence.lean import Lean
 from comparator.evidence.scored import Scored
 from comparator.metrics import kappa
 from comparator.metrics.rows import Rows
@@ -63,6 +64,10 @@ def _best_recoding(table: Array) -> Array:
 def _off_scale(rows: Rows, side: Scored) -> str | None:
     if rows.task == "binary":
         chances = rows.ranking if len(rows.ranking) else rows.probabilities[..., -1:]
+        repeats = side.forms.read.repeats if side.forms else 1
+        lean = Lean.of(rows.truth, chances.ravel(), repeats) if chances.size else Lean(0.0, 0.0)
+        if lean.size < -0.5 and lean.errors < -3:  # too few rows of a class to refuse them, but enough to doubt them
+            return "run against the truth"
         confident = chances.size and np.ptp(chances) and chances.min() >= 0.5 and chances.max() <= 1
         return "are all 0.5 or more, as a confidence in the label is" if confident and rows.truth.mean() < 0.6 else None
     if not (len(rows.score) and np.ptp(rows.score) and np.ptp(rows.target)):

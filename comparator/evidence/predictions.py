@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from comparator.arrays import Array, taken
+from comparator.arrays import Array, spread_out, taken
 from comparator.errors import InputError
 from comparator.evidence.design import Design
 from comparator.evidence.feature import Feature
@@ -69,8 +69,8 @@ class Predictions:
 
     @cached_property
     def sample(self) -> "Predictions":
-        """Enough evenly spaced rows for a rough figure."""
-        return self.take(slice(None, None, len(self) // 100_000 + 1))
+        """Enough rows for a rough figure."""
+        return self.take(spread_out(len(self), 100_000))
 
     def take(self, order: Array | slice) -> "Predictions":
         columns: dict[str, Any] = {

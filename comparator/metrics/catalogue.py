@@ -74,7 +74,7 @@ _ENTRIES = (
     ),
     _of_table("mcc", confusion.MCC, "matthewscorrcoef", _CORRELATION),
     *_rates("f1", confusion.F1, "fmeas fmeasure"),
-    *_rates("precision", confusion.PRECISION, "ppv prec"),
+    *(replace(each, of_own_calls=True) for each in _rates("precision", confusion.PRECISION, "ppv prec")),
     *_rates("recall", confusion.RECALL, "sensitivity sens tpr"),
     *_rates("specificity", confusion.SPECIFICITY, "spec tnr"),
     _of_ranking("auc", ranking.auc, "roc rocauc auroc aucroc rocaucovr"),

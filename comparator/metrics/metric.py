@@ -43,6 +43,7 @@ class Metric:
     follows_mse: bool = False  # it depends on the predictions only through their mean squared error
     scale_free: bool = False  # stretching the predictions changes nothing
     of_positive: bool = False  # it speaks of the positive class
+    of_own_calls: bool = False  # it is a share of the rows that the model itself picks, however few
     of_series: bool = False  # it needs each row's time, and libraries differ in how they define it
     needs_by_task: Mapping[TaskKind, Form] = field(default_factory=dict, compare=False)
 

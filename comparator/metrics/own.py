@@ -64,6 +64,12 @@ class OwnMetric:
         except MemoryError:
             raise
         except Exception as error:
+            if (
+                isinstance(error, ValueError)
+                and len(rows.truth)
+                and not rows.totals(rows.truth, len(rows.classes)).all()
+            ):
+                return float("nan"), np.empty(0)  # as scikit-learn refuses a slice or a fold that lacks a class
             raise InputError(
                 f"The metric {self.name} failed with {type(error).__name__}: {error}. "
                 f"It must take y_true and {self.uses}, and return one number."

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from comparator.arrays import Array, Floats, taken
+from comparator.arrays import Array, Floats, spread_out, taken
+from comparator.metrics.history import History
 
 TaskKind = Literal["ordinal", "binary", "classes", "regression"]
 Form = Literal["label", "score", "probabilities", "ranking"]
@@ -29,11 +30,11 @@ class Rows:
 
     task: TaskKind
     classes: tuple[Class, ...] = ()  # of two, the positive one is the second
+    history: History | None = None  # of all the rows, however few of them are taken
     truth: Array = field(default_factory=_absent)  # positions in `classes`
     target: Array = field(default_factory=_absent)  # the truth as a number
     weight: Array = field(default_factory=_absent)
-    time: Array = field(default_factory=_absent)
-    series: Array = field(default_factory=_absent)
+    series: Array = field(default_factory=_absent)  # counted from zero
     label: Array = field(default_factory=_absent)  # positions in `classes`
     score: Array = field(default_factory=_absent)  # on the scale of `target`
     probabilities: Array = field(default_factory=_absent)  # rows by classes
@@ -72,11 +73,11 @@ class Rows:
         columns = {
             name: taken(each, rows) for name, each in vars(self).items() if isinstance(each, np.ndarray) and len(each)
         }
-        return Rows(self.task, self.classes, **columns)
+        return Rows(self.task, self.classes, self.history, **columns)
 
     def sample(self) -> "Rows":
-        """Enough evenly spaced rows for a rough figure."""
-        return self.take(slice(None, None, len(self) // _SAMPLE + 1))
+        """Enough rows for a rough figure."""
+        return self.take(spread_out(len(self), _SAMPLE))
 
     def mean(self, values: Array) -> float:
         if self.weights is None:

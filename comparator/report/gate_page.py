@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from comparator.report.next_step import where_to_look
 from comparator.report.page import Grid, Page, decimals, figure, interval, relative
+from comparator.report.rows_page import worse_slices
 from comparator.results.gate import Admission, Check, Gate
 from comparator.results.verdict import Verdict
 from comparator.text import counted, listing
@@ -61,7 +62,7 @@ def _blocking(gate: Gate) -> list[Check]:
 
 def _answer(gate: Gate, blocking: list[Check]) -> str:
     if not blocking:
-        return f"It met all {len(gate.rules)} rules." if len(gate.rules) > 1 else ""
+        return f"It met each of its {len(gate.rules)} rules." if len(gate.rules) > 1 else ""
     if blocking[0].metric is None:
         return f"It cannot pass until {listing(dict.fromkeys(check.rule for check in blocking), 3)}."
     rules = listing(map(_with_its_value, blocking), 3)
@@ -81,11 +82,14 @@ def _skipped(gate: Gate) -> list[str]:
 
 def _next_step(result: Verdict | Admission, gate: Gate, blocking: list[Check]) -> str:
     if gate.passed:
-        return ""
+        is_unruled = isinstance(result, Verdict) and worse_slices(result) and not any(each.slice for each in gate.rules)
+        return "To hold a candidate to its slices, give a rule in the --policy a slice." if is_unruled else ""
     if gate.status == "failed" and all(check.judges == "level" for check in blocking):
         return "Improve the candidate or, if that bound is out of reach for the baseline too, move it."
-    if gate.status == "failed":
-        return f"Keep {result.baseline.name}. {where_to_look(result)}".strip() if isinstance(result, Verdict) else ""
+    if gate.status == "failed" and isinstance(result, Verdict):
+        remedies = [check.remedy for check in blocking if check.remedy]
+        advice = remedies[0] if len(remedies) == len(blocking) else where_to_look(result)
+        return f"Keep {result.baseline.name}. {advice}".strip()
     findings = result.findings if isinstance(result, Verdict) and blocking[0].metric else ()
     needed = [each.message for each in findings if each.code == "inconclusive"]
     first_of_each = {check.rule: check.remedy for check in reversed(blocking) if check.remedy}

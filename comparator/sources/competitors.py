@@ -127,9 +127,9 @@ def _attempt(found: Found) -> Evidence | Skipped:
 
 def _with_own_names(read: list[Evidence]) -> list[Evidence]:
     namesakes = Counter(each.name for each in read)
-    named = []
+    named, in_run = [], Counter(each.side.run_id for each in read)
     for number, each in enumerate(read, 1):
-        mark = (each.side.run_id or "")[:8] or each.side.source or number
+        mark = run_id[:8] if (run_id := each.side.run_id) and in_run[run_id] == 1 else each.side.source or number
         named.append(each.renamed(f"{each.name} ({mark})") if namesakes[each.name] > 1 else each)
     return named
 

@@ -21,7 +21,7 @@ def read_sides(sources: Mapping[Role, Source], resolver: Resolver) -> list[Evide
     sides = [resolver.one(source, role) for role, source in progress(sources.items(), "Reading", len(sources))]
     if not resolver.options.data:
         check_columns(sides, resolver.options)
-    return _told_apart(*sides) if len(sides) == 2 else sides
+    return _told_apart(sides[0], sides[1], resolver.options) if len(sides) == 2 else sides
 
 
 def with_trials(sides: list[Evidence], resolver: Resolver) -> list[Evidence]:
@@ -39,8 +39,9 @@ def with_trials(sides: list[Evidence], resolver: Resolver) -> list[Evidence]:
     ]
 
 
-def _told_apart(baseline: Evidence, candidate: Evidence) -> list[Evidence]:
-    if identity(baseline) == identity(candidate):
+def _told_apart(baseline: Evidence, candidate: Evidence, options: Options) -> list[Evidence]:
+    old, new = map(options.for_side, ROLES)
+    if identity(baseline) == identity(candidate) and (old.columns, old.thresholds) == (new.columns, new.thresholds):
         raise InputError(f"Both sides are the same, {baseline.name}: it cannot be compared against itself. Give two.")
     if baseline.name != candidate.name:
         return [baseline, candidate]

@@ -168,8 +168,8 @@ class ExampleMethod(MethodOnRows):
 
         def rows(score: Score) -> Rows:
             values = score.values[:, chosen].ravel()
-            weights = {} if weight is None else {"weight": np.resize(weight, len(values))}
-            return Rows("regression", (), target=np.zeros(len(values)), score=values, **weights)
+            weights = np.empty(0) if weight is None else np.resize(weight, len(values))
+            return Rows("regression", (), target=np.zeros(len(values)), score=values, weight=weights)
 
         sides, structure = (rows(baseline), rows(candidate)), self.structure.where(chosen)
         if structure.timeline:

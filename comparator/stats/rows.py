@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from comparator.arrays import Array
+from comparator.arrays import Array, spread_out
 from comparator.metrics.rows import Rows
 from comparator.options import MAX_RESAMPLES, ROLES, Role
 from comparator.stats import swaps
@@ -74,6 +74,11 @@ class RowMethod(MethodOnRows):
     def summary(self, side: Role) -> Spread:
         return replace(self._spread(side), bounds=self.metric.bounds)
 
+    def level(self) -> Spread:
+        """A recall or a precision may rest on a handful of rows, and show too little spread."""
+        own = self.summary("candidate")
+        return replace(own, rare_error=max(own.rare_error, self._one_row(self.candidate)))
+
     def change(self) -> Spread:
         return self._change
 
@@ -82,16 +87,24 @@ class RowMethod(MethodOnRows):
         change = self._spread("change")
         if change.varies and self.structure.folds > 1:
             change = replace(change, skew=copysign(self._likeness.skew, change.value or 0.0))
-        few = change.varies and self.metric.needs == "label" and 0 < self._differing_units < _FEW_DIFFERING
-        return self._with_unseen_errors(change) if few else change
+        if change.varies and self._few_differ:
+            return self._with_unseen_errors(change)
+        if self.metric.of_own_calls and change.varies:  # the sides then share no rows to be paired on
+            return replace(change, rare_error=self._one_row_of_either, bounds=(-1.0, 1.0))
+        return change
+
+    @property
+    def _few_differ(self) -> bool:
+        return self.metric.needs == "label" and 0 < self._differing_units < _FEW_DIFFERING
 
     def harm(self) -> Spread:
         """To rule harm out, the interval must also cover large errors too rare to have shown."""
         change = self.change()
-        return self._with_unseen_errors(change) if change.varies and not change.rare_error else change
+        return self._with_unseen_errors(change) if change.varies and not self._few_differ else change
 
     def _with_unseen_errors(self, change: Spread) -> Spread:
-        return replace(change, rare_error=self._rare_error, method=f"{change.method}, and unseen errors")
+        cost = max(self._rare_error, self._one_row_of_either if self.metric.of_own_calls else 0.0)
+        return replace(change, rare_error=cost, method=f"{change.method}, and unseen errors")
 
     def test(self) -> Permutation | None:
         return self._permutation
@@ -113,8 +126,10 @@ class RowMethod(MethodOnRows):
         structure = self.structure
         if not self.change().varies:
             return More()
-        noise = self._noise("change")
-        rows = self._times_needed(lambda times: noise.with_more_rows(times, structure).spread(0))
+        noise, rare_error = self._noise("change"), self.change().rare_error
+        rows = self._times_needed(
+            lambda times: replace(noise.with_more_rows(times, structure).spread(0), rare_error=rare_error / times)
+        )
         repeats = least(range(1, MOST_TIMES), self._settled_by_repeats) if structure.count > 1 else None
         return More(
             rows=ceil((rows - 1) * structure.rows) if rows else None,
@@ -124,7 +139,7 @@ class RowMethod(MethodOnRows):
     def _settled_by_repeats(self, more: int) -> bool:
         """The rows stay, so only training moves the change."""
         then = self._noise("change").with_more_repeats(1 + more / self.structure.repeats)
-        return self._settles(then.spread(0), drift=then.training**0.5)
+        return self._settles(replace(then.spread(0), rare_error=self.change().rare_error), drift=then.training**0.5)
 
     @cached_property
     def _influences(self) -> dict[Quantity, Influences]:
@@ -166,7 +181,7 @@ class RowMethod(MethodOnRows):
 
     def _through_training(self) -> float:
         rows = self.structure.rows
-        chosen = slice(None, rows, rows // _PULLED_ROWS + 1 if self.metric.has_influence else 1)
+        chosen = spread_out(rows, _PULLED_ROWS if self.metric.has_influence else rows)
         sides = self.baseline.take(chosen), self.candidate.take(chosen)
         pull = Pull.on_change(*sides, self.metric)
         if pull is None:
@@ -230,8 +245,9 @@ class RowMethod(MethodOnRows):
         spread = self._noise(of).spread(value)
         if structure.units < 2 or not isfinite(spread.error):
             return Spread.undefined(value)
-        if spread.error <= 1e-14 * max(abs(value), 1e-30):
-            return Spread(value, method="rule of three", rare_error=self._rare_error)
+        sizes = (abs(self._influences[side].value) for side in ROLES if of in (side, "change"))
+        if spread.error <= 1e-14 * max(*sizes, 1e-30):  # it is only rounding
+            return Spread(value, method="rule of three", rare_error=max(self._rare_error, self._one_row_of_either))
         unit = "rows" if structure.group is None else "groups"
         if structure.has_seeds:
             return replace(spread, method=f"{unit} and seeds")
@@ -252,6 +268,17 @@ class RowMethod(MethodOnRows):
                 # Nor does a model that never calls a class show what one right call would be worth.
                 costs.append(abs(self.metric.value(mended) - value) * len(sample))
         return (max(filter(isfinite, costs), default=0.0) or 1.0) / self.structure.units
+
+    def _one_row(self, side: Rows) -> float:
+        """The most that one row of a rare class, or one more call of it, could move a side's score."""
+        rows = side.take(slice(self.structure.rows))
+        changed = list(swaps.with_one_row_changed(rows, self.metric.needs))
+        value = self.metric.value(rows) if changed else 0.0
+        return max(filter(isfinite, (abs(self.metric.value(each) - value) for each in changed)), default=0.0)
+
+    @cached_property
+    def _one_row_of_either(self) -> float:
+        return max(self._one_row(self.baseline), self._one_row(self.candidate))
 
     @cached_property
     def _permutation(self) -> Permutation:

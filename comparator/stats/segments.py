@@ -10,7 +10,7 @@ from math import comb
 
 import numpy as np
 
-from comparator.arrays import Array
+from comparator.arrays import Array, spread_out
 from comparator.evidence.feature import Feature
 
 _QUANTILES = np.array([0, 1 / 48, *(np.arange(1, 12) / 12), 47 / 48])
@@ -136,9 +136,9 @@ class Screen:
     def __init__(self, features: Mapping[str, Feature], gains: Array, fewest: int) -> None:
         binned = (Binned.of(name, column, fewest) for name, column in features.items())
         self.columns = [column for column in binned if column]
-        self._gains, self._step = gains, len(gains) // _SCREENED_ROWS + 1
-        self._fewest = fewest / self._step
-        sample = slice(None, None, self._step)
+        sample = spread_out(len(gains), _SCREENED_ROWS)
+        self._gains, self._sampled = gains, np.arange(len(gains))[sample]
+        self._fewest = fewest * len(self._sampled) / len(gains)
         self._families = [_Family.of(column) for column in self.columns]
         self._totals = self._tally(self._families, sample)
         self._whole = self._sums(sample)
@@ -165,7 +165,7 @@ class Screen:
         return [(loss, family.segment(place)) for loss, family, place in found[:most]]
 
     def leave_out(self, chosen: Array) -> None:
-        rows = np.flatnonzero(chosen[:: self._step]) * self._step
+        rows = self._sampled[chosen[self._sampled]]
         self._whole = self._whole - self._sums(rows)
         self._totals = [own - less for own, less in zip(self._totals, self._tally(self._families, rows), strict=True)]
 

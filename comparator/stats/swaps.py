@@ -1,6 +1,6 @@
 """The paired row permutation test: swap the two models' predictions on random rows, or whole groups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,7 @@ from scipy.special import comb
 
 from comparator.arrays import Array
 from comparator.metrics.metric import Metric
-from comparator.metrics.rows import Rows
+from comparator.metrics.rows import Form, Rows
 from comparator.stats.exact import Permutation, rounding_error, sampled_p
 
 MOST_CLASSES = 20  # beyond this, tables are too large to draw by the thousand
@@ -41,6 +41,34 @@ def with_truth_upended(rows: Rows) -> Rows:
     truth = rows.target if len(rows.target) else _nameless_places(rows).astype(np.int16)[rows.truth]
     rising = rows.take(np.argsort(truth, kind="stable"))
     return replace(rising, truth=rising.truth[::-1], target=rising.target[::-1])
+
+
+def with_one_row_changed(rows: Rows, form: Form) -> Iterator[Rows]:
+    """In each way that tells most: in the rarest class, and in the class that is least often called."""
+    if form == "ranking" and rows.ranking.ndim == 1:
+        rarest = _rarest(rows.truth)
+        other_end = rows.ranking.min() if rarest == 1 else rows.ranking.max()
+        yield _with_one(rows, form, rows.truth == rarest, other_end)
+    elif form == "label":
+        rarest, least_called = _rarest(rows.truth), _rarest(rows.label)
+        is_uncalled, another = rows.label != least_called, rows.truth[np.argmax(rows.truth != rarest)]
+        yield _with_one(rows, form, (rows.truth == rarest) & (rows.label == rarest), another)
+        yield _with_one(rows, form, is_uncalled & (rows.truth != least_called), least_called)
+        yield _with_one(rows, form, is_uncalled & (rows.truth == least_called), least_called)
+
+
+def _rarest(classes: Array) -> int:
+    """Of equals, the one that comes first in the rows, so that names play no part."""
+    return int(classes[np.bincount(classes)[classes].argmin()])
+
+
+def _with_one(rows: Rows, form: Form, among: Array, predicted: float) -> Rows:
+    """The heaviest of those rows is predicted so."""
+    if not among.any():
+        return rows
+    values = rows.predicted(form).copy()
+    values[np.argmax(among if rows.weights is None else among * rows.weight)] = predicted
+    return rows.with_predicted(form, values)
 
 
 def with_one_label_mended(rows: Rows) -> Rows | None:

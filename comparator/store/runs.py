@@ -144,9 +144,9 @@ class Runs:
             self._listings[key] = {item.path: item.is_dir for item in self.store.artifacts(run).list_artifacts(folder)}
         return self._listings[key]
 
-    def artifact_files(self, run: Run) -> list[str]:
-        """The files at the top of a run's artifacts, and one folder down."""
-        top = self.artifact_paths(run)
+    def artifact_files(self, run: Run, within: str | None = None) -> list[str]:
+        """The files at the top of a run's artifacts, or within one folder, and those one folder further down."""
+        top = self.artifact_paths(run, within)
         inner = {
             path: nested for folder in top if top[folder] for path, nested in self.artifact_paths(run, folder).items()
         }
@@ -158,7 +158,9 @@ class Runs:
     @contextmanager
     def download(self, run: Run, path: str) -> Iterator[Path]:
         """An artifact, or a folder of those that match a path with `*` in it."""
-        matching = [file for file in self.artifact_files(run) if fnmatchcase(file, path)] if "*" in path else []
+        above = path.partition("*")[0].rpartition("/")[0] or None
+        files = self.artifact_files(run, above) if "*" in path and ".." not in path.split("/") else []
+        matching = [file for file in files if fnmatchcase(file, path)]
         if not (matching or self.has_artifact(run, path)):
             raise InputError(
                 f"Run {name_of(run)} has no artifact {path}. It has: {listing(self.artifact_paths(run))}. "

@@ -79,6 +79,6 @@ def _stated(evidence: Evidence, options: Options) -> tuple[TaskClaim, Scale | No
     if not (task and evidence.predictions):
         return TaskClaim(), None
     forms = Forms.of(evidence.predictions, evidence.name, task)
-    forms.rows(filter(forms.gives, BY_TASK[task.kind]), None)
+    forms.rows(list(filter(forms.gives, BY_TASK[task.kind])), None)
     scale = evidence.predictions.scale if task.kind == "binary" and evidence.predictions.scale else task.scale
     return recorded_claim(claim, task, scale, options), scale if task.kind in KAPPA.tasks else None

@@ -16,7 +16,7 @@ from comparator.options import Options
 from comparator.sources.fold_names import role_of
 from comparator.sources.study_names import names_a_stage
 from comparator.sources.tables.declared import Declared
-from comparator.sources.tables.example_roles import counts_answers
+from comparator.sources.tables.example_roles import counts_answers, id_columns
 from comparator.sources.tables.examples import read_examples
 from comparator.sources.tables.ids import as_text
 from comparator.sources.tables.score_values import as_scores
@@ -50,7 +50,7 @@ def log_scores(
     if both := set(items(higher_is_better)) & set(items(lower_is_better)):
         raise InputError(f"{min(both)} is in higher_is_better and in lower_is_better. Keep it in one.")
     stated = dict.fromkeys(items(higher_is_better), True) | dict.fromkeys(items(lower_is_better), False)
-    table = as_table(scores, "the scores", ["id", *options.slices, *stated])
+    table = _with_its_id(as_table(scores, "the scores", [*options.slices, *stated]), options)
     kept = {name: table.columns[own] for name in (*_ROLES, *options.slices) if (own := table.spelt(name))}
     dated = [name for name in dated_columns(table) if name not in map(table.spelt, kept)][:1]
     taken = [*map(table.spelt, kept), *dated]
@@ -60,7 +60,7 @@ def log_scores(
         raise InputError(f"{stages[0]} is no score. Log the scores of one {stages[0]}, without that column.")
     values = {name: as_scores(table.columns[name]) for name in others}
     if unread := [name for name in others if values[name] is None and table.columns[name].notna().any()]:
-        raise InputError(f"{listing(unread)} holds no scores. Leave it out, or name it in slices=.")
+        raise InputError(f"There are no scores in {listing(unread)}. Leave such columns out, or name them in slices=.")
 
     higher = {name: usual_direction(name) for name in others} | {table.spelt(n) or n: own for n, own in stated.items()}
     costs = {name: higher[name] for name in others if is_cost(name) and higher[name] is False}
@@ -74,3 +74,15 @@ def log_scores(
     log_parquet(
         stored.replace_schema_metadata({names.PARQUET_KEY: json.dumps(metadata)}), {}, run, store, names.SCORES_FILE
     )
+
+
+def _with_its_id(table: Table, options: Options) -> Table:
+    """Under the name `id`, where it has another of the names that files use."""
+    sliced = set(map(table.spelt, options.slices))
+    found = [name for name in id_columns(table, options) if name not in sliced or name == table.spelt("id")]
+    if len(found) != 1:
+        raise InputError(
+            f"The scores have no column 'id', only {listing(table.columns)}. Give that name to the one that tells "
+            "the examples apart."
+        )
+    return replace(table, columns={"id" if name in found else name: own for name, own in table.columns.items()})

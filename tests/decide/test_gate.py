@@ -6,6 +6,7 @@ import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import comparator
 from comparator import InputError
@@ -198,3 +199,10 @@ def test_a_faulty_policy_is_an_error_and_never_a_pass(text, message):
     Path("gate.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         comparator.gate(table(V12), table(FAR_BETTER), policy="gate.yaml", design="kfold")
+
+
+def test_a_loss_with_no_rule_of_its_own_comes_with_the_rule_that_would_allow_it():
+    sides = table(V12), table(kappa=FAR_BETTER["kappa"], loss=[2 * loss for loss in V12["loss"]])
+    advice = comparator.gate(*sides, design="kfold").gate.rules[-1].remedy
+    policy = {"rules": [yaml.safe_load(advice.partition("--policy: ")[2])]}
+    assert comparator.gate(*sides, design="kfold", policy=policy).gate.passed

@@ -231,7 +231,7 @@ def test_log_scores_from_any_loop(lab):
 
 
 def test_log_scores_stores_no_text_unasked(lab):
-    with mlflow.start_run(), pytest.raises(comparator.InputError, match="answer holds no scores"):
+    with mlflow.start_run(), pytest.raises(comparator.InputError, match="no scores in answer"):
         comparator.log_scores({"id": [1, 2], "correct": [True, False], "answer": ["my secret", "yours"]})
 
 

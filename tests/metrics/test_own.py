@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn import metrics as sk
+from sklearn.metrics import log_loss
 
 import comparator
 from comparator import InputError, OwnMetric
@@ -107,3 +108,10 @@ def test_a_function_gets_the_weights_or_is_refused():
     assert mine.gain(True) == pytest.approx(built_in.gain(True), rel=0.05)
     with pytest.raises(InputError, match="takes no sample_weight"):
         comparator.compare(*sides, metrics=[OwnMetric("mine", lambda truth, guess: 0.0, False)])
+
+
+def test_a_function_that_refuses_one_class_leaves_only_that_slice_undefined():
+    sides = (side.assign(kind=np.where((side.y_true == 1) & (side.id < 200), "few", "rest")) for side in classified())
+    own = comparator.OwnMetric("own", log_loss, False, uses="proba")
+    verdict = comparator.compare(*sides, metrics=own, slices="kind", resamples=99)
+    assert [part.outcome for part in verdict.slices] == ["inconclusive", "better"]

@@ -128,3 +128,13 @@ def test_a_submission_holds_no_formula(lab, command):
     command("--data", "train.csv", "--test", "test.csv", "--target", "y_true", "--model", "ridge", program=train)
     lines = Path(lab.client.download_artifacts(lab.runs()[0].info.run_id, "submission.csv")).read_text().splitlines()
     assert [line.split(",")[0] for line in lines] == ["id", "'=cmd()", "'@SUM(A1)", "-7"]
+
+
+def test_credentials_in_cells_reach_no_file():
+    address = "https://me:hunter2@example.com/a?api_key=hunter2&n="
+    old, new = (side.assign(id=address + side.id.astype(str)) for side in amounts((3, 3), folds=1))
+    marked = old.index % 3 == 0
+    new = new.assign(y_pred=new.y_pred + 20 * marked, image=np.where(marked, address, "other"))
+    verdict = comparator.compare(old, new, search_slices=True, slices="image")
+    assert verdict.weak_slices
+    assert [name for name, content in verdict.files.items() if b"hunter2" in content] == []

@@ -192,7 +192,7 @@ def first_rows(column, value, count=3):
     [
         (first_rows("id", 7), {}, r"duplicate IDs in 3 rows \(7\)"),
         (first_rows("id", "x", 1), {}, r"only in baseline: 1 row \(0\); only in candidate: 1 row \(x\)"),
-        (CANDIDATE[8:], {}, r"only in baseline: 8 rows \(0, 1, 2, 3, 4, ...\)"),
+        (CANDIDATE[8:], {}, r"only in baseline: 8 rows \(0, 1, 2, 3, 4, and more\)"),
         (first_rows("id", None), {}, "id in candidate is empty"),
         (first_rows("y_true", 9), {}, r"truth differs .* 3 rows \(0, 1, 2\)"),
         (CANDIDATE[::-1].drop(columns="id"), {}, "truth differs .* Add an id column"),

@@ -237,7 +237,7 @@ def test_a_version_has_only_the_scores_that_are_linked_to_it(lab):
         for name, level in (("weak", 0.5), ("strong", 0.8), ("unscored", None)):
             logged = mlflow.sklearn.log_model(model, name=name, registered_model_name=lab.name, pip_requirements=[])
             for fold in range(5) if level else ():
-                mlflow.log_metric("cv_kappa", level + fold / 100 * level, step=fold + 1, model_id=logged.model_id)
+                mlflow.log_metric("cv_kappa", level + fold / 100 * level, step=fold, model_id=logged.model_id)
     assert comparator.compare(*sides(lab)).primary.difference.value == pytest.approx(0.3 * 1.02)
     unscored = comparator.gate(sides(lab)[0], f"models:/{lab.name}/3", design="kfold")
     assert unscored.gate.status == "undecided"

@@ -224,3 +224,15 @@ def test_equal_forecasters_that_each_miss_the_trend_are_seldom_told_apart():
     slopes = np.random.default_rng(0).normal(0, 100, (400, 2))
     outcomes = [comparator.compare(*on_a_trend(*each), metrics="rmse").outcome for each in slopes]
     assert outcomes.count("better") <= 20
+
+
+def test_mase_has_one_scale_for_a_series_whatever_the_horizon_or_the_slice():
+    sides = forecasts(70, series=2)
+    day = np.arange(140) // 2
+    backtests = [
+        side.assign(horizon=day % 7 + 1, cutoff=side.date - pd.to_timedelta(day % 7 + 1, "D")) for side in sides
+    ]
+    verdict = comparator.compare(*backtests, metrics="mase", slices="horizon")
+    expected = comparator.compare(*sides, metrics="mase").primary.candidate.value
+    assert verdict.primary.candidate.value == pytest.approx(expected)
+    assert np.mean([part.candidate for part in verdict.slices]) == pytest.approx(expected)

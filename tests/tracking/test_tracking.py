@@ -167,3 +167,27 @@ def test_a_failed_fit_leaves_no_run_running(lab):
 def test_training_creates_a_new_store(tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/new.db")
     assert comparator.inspect(comparator.track_cv(Ridge(), X, Y).run_id)["design"] == "1x5"
+
+
+@pytest.mark.parametrize(
+    ("log", "cause"),
+    [
+        (lambda: comparator.log_folds({"kappa": "123"}), "not lists"),
+        (lambda: comparator.log_folds({"acc": [0.1, 0.2], "acc_mean": [0.3, 0.4]}), "another metric's mean"),
+        (lambda: comparator.log_folds({"acc": [0.1, 0.2]}, y=[]), "one value a row"),
+        (lambda: comparator.log_scores({"id": [1, 1], "global_step": [1, 2], "score": [0, 1]}), "is no score"),
+        (lambda: comparator.log_scores({"id": [1], "q": [1]}, higher_is_better=["q"], lower_is_better=["q"]), "in one"),
+        (lambda: comparator.track_cv(Ridge(), np.eye(10), np.arange(10) / 3, seed="7"), "whole number"),
+    ],
+)
+def test_a_slip_is_refused_and_nothing_is_logged(lab, log, cause):
+    with mlflow.start_run() as run, pytest.raises(comparator.InputError, match=cause):
+        log()
+    assert lab.client.get_run(run.info.run_id).data.metrics == {}
+
+
+def test_scores_may_have_any_id_column_that_a_file_may(lab):
+    runs = [lab.run(), lab.run()]
+    for run, right in zip(runs, (10, 40), strict=True):
+        comparator.log_scores({"question_id": range(50), "correct": np.arange(50) < right}, run_id=run)
+    assert comparator.compare(*runs).primary.difference.value == pytest.approx(0.6)

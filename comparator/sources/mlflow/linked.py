@@ -88,8 +88,11 @@ def _of_the_splits(recorded: Recorded) -> Recorded:
 
 def _linked_scores(model: Any, run: Run, options: Options) -> Layout:
     points: dict[str, Scores] = defaultdict(list)
-    for point in model.metrics or ():
-        if point.run_id == run.info.run_id:
+    linked = [point for point in model.metrics or () if point.run_id == run.info.run_id]
+    own = {(point.key, point.step) for point in linked if point.timestamp >= model.creation_timestamp}
+    for point in linked:
+        is_inherited = point.timestamp < model.creation_timestamp and (point.key, point.step) in own
+        if not is_inherited:
             points[point.key].append((Fold(point.step), point.value))
 
     def load(chosen: list[str]) -> dict[str, Scores]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comparator.arrays import Array
+from comparator.arrays import Array, spread_out
 from comparator.errors import InputError
 from comparator.evidence.scale import Column
 from comparator.sources.tables import columns
@@ -59,7 +59,7 @@ def is_on_the_scale(table: Table, truth: str, predicted: str) -> bool:
 
 def _sample(table: Table, truth: str, predicted: str) -> tuple[Column, Column] | None:
     """Some rows that have a prediction. A few odd cells are for the reader to name, but a truth has no more gaps."""
-    true, called = (table.columns[name].iloc[:: len(table) // _SAMPLE + 1] for name in (truth, predicted))
+    true, called = (table.columns[name].iloc[spread_out(len(table), _SAMPLE)] for name in (truth, predicted))
     if holds_lists(true) or holds_lists(called):
         return None
     has_prediction = _usable(called)

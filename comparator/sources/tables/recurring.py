@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from comparator.arrays import Array
+from comparator.arrays import Array, spread_out
 from comparator.errors import InputError, LacksEvidence
 from comparator.evidence.design import Design
 from comparator.evidence.findings import Finding, finding
@@ -79,7 +79,7 @@ def check_rows_are_distinct(
 
 def _has_few_values(table: Table, name: str) -> bool:
     cells = table.columns[name]
-    return bool(cells.notna().all() and 1 < cells.iloc[:: len(cells) // 1000 + 1].nunique() <= _MOST_SETTINGS)
+    return bool(cells.notna().all() and 1 < cells.iloc[spread_out(len(cells), 1000)].nunique() <= _MOST_SETTINGS)
 
 
 def _folds_are_alike(truth: Array, fold: Array) -> bool:

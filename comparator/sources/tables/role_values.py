@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from comparator.arrays import spread_out
 from comparator.errors import InputError
 from comparator.evidence.scale import Column, class_of
 from comparator.metrics.catalogue import METRICS
@@ -99,7 +100,7 @@ def _as_the_truth_spells(chances: dict[Class, str], classes: tuple[Class, ...]) 
 
 def _follows(table: Table, score: str, label: str, binary: bool, guessed: bool) -> bool:
     """Whether the scores could be what the labels were cut from. Under a standard name, only a confidence is not."""
-    rows = slice(None, None, len(table.columns[score]) // _SAMPLE + 1)
+    rows = spread_out(len(table), _SAMPLE)
     scores = columns.numbers(table.columns[score].iloc[rows], f"{score} in {table.name}")
     labels = columns.labels(table.columns[label].iloc[rows], f"{label} in {table.name}")
     if not (np.ptp(scores) and np.ptp(labels.values)) or (labels.words and not binary):

@@ -70,12 +70,14 @@ class Timing:
     def _row_ids(self, table: Table, cutoffs: Array | None, repeat: Array | None) -> tuple[Array | None, Ids | None]:
         """Each row's series; and IDs of series, time and cutoff, if those tell the rows apart."""
         assert self.times is not None
-        parts = [_keys(table.columns[name], f"{name} in {table.name}") for name in self.series]
+        parts = {name: _keys(table.columns[name], f"{name} in {table.name}") for name in self.series}
         if not parts and cutoffs is None:
             return None, None
-        parts = [part for part in parts if (part != part[0]).any()]  # the name of a lone series tells no rows apart
-        series = _mixed(parts) if parts else None
-        keys = _mixed([*parts, Timeline.of(self.times).point, *([] if cutoffs is None else [cutoffs])])
+        # The name of a lone series tells no rows apart. Forecasts from further ahead are of the same series.
+        parts = {name: part for name, part in parts.items() if (part != part[0]).any()}
+        of_series = [part for name, part in parts.items() if "horizon" not in words(name)]
+        series = _mixed(of_series) if of_series else None
+        keys = _mixed([*parts.values(), Timeline.of(self.times).point, *([] if cutoffs is None else [cutoffs])])
         names = _RowNames([table.columns[name] for name in self.series], self.times)
         return series, Ids(keys, names) if _is_unique(keys, repeat) else None
 
