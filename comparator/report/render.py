@@ -18,8 +18,10 @@ from comparator.results.verdict import Verdict
 
 
 def page_of(result: Result | History) -> Page:
-    if isinstance(result, History):
-        return history_page(result)
+    return history_page(result) if isinstance(result, History) else result.page
+
+
+def new_page(result: Result) -> Page:
     if isinstance(result, Verdict):
         return verdict_page(result)
     if isinstance(result, Ranking):

@@ -41,6 +41,11 @@ class Result(ABC):
         return str(renderer().as_markdown(self))
 
     @cached_property
+    def page(self) -> Any:
+        """What its reports, its run's description and the terminal all show."""
+        return renderer().new_page(self)
+
+    @cached_property
     def files(self) -> dict[str, bytes]:
         """Every artifact by its path."""
         return dict(renderer().as_files(self))

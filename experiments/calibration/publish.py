@@ -122,7 +122,7 @@ def brief(claims: list[Claim]) -> str:
         ]
         for claim in claims[:6]
     ]
-    return markdown_table(["Evidence", "False `better`, at worst", "Real gains found", "In brackets"], rows)
+    return markdown_table(["Evidence", "False `better`, at worst", "Real gains found", "The usual test"], rows)
 
 
 def _real(results: Results) -> str:
