@@ -82,15 +82,16 @@ def _columns(
     usual = () if options.metrics else (metric for side in joined.sides for metric in usual_metrics(side))
     found: dict[tuple[str | None, ...], list[Metric]] = {}  # rules may spell one column in several ways
     features, by_side = [], [options.for_side(role) for role in ROLES[-len(sides) :]]
-    for metric in (*options.metrics, *usual, *options.ruled):
+    stated = (*(() if options.metrics else options.given_a_column), *options.ruled)
+    for metric in (*options.metrics, *usual, *stated):
         columns = tuple(column_of(metric, side, own) for side, own in zip(joined.sides, by_side, strict=True))
-        is_named = metric in (*options.metrics, *options.ruled)
+        is_named = metric in (*options.metrics, *stated)
         if None not in columns and not is_named and _is_a_feature(joined, list(filter(None, columns))):
             features.append(metric.name)
         elif None not in columns:
             alike = found.get(columns, [])
-            in_rules = [each for each in (*alike, metric) if each in options.ruled]
-            found[columns] = list(dict.fromkeys(in_rules)) or alike or [metric]
+            as_stated = {each.name: each for each in (*alike, metric) if each in stated}
+            found[columns] = list(as_stated.values()) or alike or [metric]
         elif is_named and not (metric in options.bounded and metric.name in sides[-1].numbers):
             place = columns.index(None)
             raise _missing(metric.name, sides[place], joined.sides[place], ruled=metric in options.ruled)
@@ -126,6 +127,7 @@ def _direction(metric: Metric, usual: bool | None, scores: Sequence[Score]) -> t
     """Whether higher is better, and whether that is known."""
     if metric.direction_stated:
         return metric.higher_is_better, True
+    usual = metric.higher_is_better if metric.standard_name else usual  # whatever the column is called
     is_negated = any(all_negative(score.values) for score in scores)
     return usual is not False, usual is True or (usual is False and not is_negated)
 

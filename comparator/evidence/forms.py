@@ -217,12 +217,18 @@ class Forms:
         low, high = self._scale.grades if self._score_kind == "grade" else (0, 1)
         return self.read.score if (low, high) == (0, 1) else np.asarray((self.read.score - low) / (high - low))
 
+    @cached_property
+    def lean(self) -> Lean:
+        """Of two classes that have a ranking."""
+        read = self.read
+        fold = read.fold if read.fold is None or read.repeat is None else read.repeat * read.folds + read.fold
+        return Lean.of(self._truth, self._ranking(), fold, read.repeats)
+
     def _refuse_upside_down(self) -> None:
         if self.read.score_kind:  # track_cv made them, so a model that runs against the truth really does
             return
-        lean = Lean.of(self._truth, self._ranking(), self.read.repeats)
         # Far beyond chance, since a model with no skill often leans a little against the rows that it did not see.
-        if lean.size < -0.2 and lean.errors < -5:
+        if self.lean.size < -0.2 and self.lean.errors < -5:
             negative, positive = self._scale.labels
             raise InputError(
                 f"The scores of {self.name} run against the truth: they are taken to speak of {positive}, but are "

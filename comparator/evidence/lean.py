@@ -14,9 +14,13 @@ class Lean(NamedTuple):
     errors: float  # in standard errors
 
     @staticmethod
-    def of(truth: Array, scores: Array, repeats: int) -> "Lean":
-        counts, deviation = np.bincount(truth, minlength=2), float(scores.std())
-        if not (counts.all() and np.ptp(scores) and deviation):
+    def of(truth: Array, scores: Array, fold: Array | None, repeats: int) -> "Lean":
+        """Within folds, since a fold that is rich in positives leaves its model fewer to train on."""
+        counts, largest = np.bincount(truth, minlength=2), float(np.abs(scores).max())
+        if fold is not None:
+            scores = scores - (np.bincount(fold, scores) / np.maximum(np.bincount(fold), 1))[fold]
+        deviation = float(scores.std())
+        if not (counts.all() and deviation > 1e-9 * largest):
             return Lean(0.0, 0.0)
         negative, positive = np.bincount(truth, scores) / counts
         size = float(positive - negative) / deviation

@@ -64,8 +64,7 @@ def _best_recoding(table: Array) -> Array:
 def _off_scale(rows: Rows, side: Scored) -> str | None:
     if rows.task == "binary":
         chances = rows.ranking if len(rows.ranking) else rows.probabilities[..., -1:]
-        repeats = side.forms.read.repeats if side.forms else 1
-        lean = Lean.of(rows.truth, chances.ravel(), repeats) if chances.size else Lean(0.0, 0.0)
+        lean = side.forms.lean if side.forms and chances.size else Lean(0.0, 0.0)
         if lean.size < -0.5 and lean.errors < -3:  # too few rows of a class to refuse them, but enough to doubt them
             return "run against the truth"
         confident = chances.size and np.ptp(chances) and chances.min() >= 0.5 and chances.max() <= 1

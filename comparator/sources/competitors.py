@@ -51,7 +51,7 @@ def _competing(everyone: list[Run], resolver: Resolver) -> list[Found]:
     resolver.runs.prefetch([(run, key) for run in competitors for key in histories_needed(run, options)])
     found = [each for run in competitors for each in resolver.in_run(RunAddress(run, None, None), options, "one model")]
     stopped = InputError("They were stopped early, so their scores are incomplete.")
-    return [*found, Found(counted(len(pruned), "pruned trial"), partial(_raise, stopped))] if pruned else found
+    return [*found, Found.refused(counted(len(pruned), "pruned trial"), stopped)] if pruned else found
 
 
 def _recipes(everyone: list[Run], resolver: Resolver, options: Options) -> list[Found]:
@@ -99,7 +99,7 @@ def in_sources(sources: Mapping[str, Source] | Sequence[Source], resolver: Resol
                 )
             )
         except InputError as error:
-            found.append(Found(name, partial(_raise, error)))
+            found.append(Found.refused(name, error))
     _check_count(len(found))
     return found
 
@@ -136,10 +136,6 @@ def _with_own_names(read: list[Evidence]) -> list[Evidence]:
 
 def _named(name: str, source: Source, resolver: Resolver) -> Evidence:
     return resolver.one(source, "candidate", name).renamed(name)
-
-
-def _raise(error: InputError) -> Evidence:
-    raise error
 
 
 def _check_count(count: int) -> None:

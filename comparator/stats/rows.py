@@ -90,7 +90,7 @@ class RowMethod(MethodOnRows):
         if change.varies and self._few_differ:
             return self._with_unseen_errors(change)
         if self.metric.of_own_calls and change.varies:  # the sides then share no rows to be paired on
-            return replace(change, rare_error=self._one_row_of_either, bounds=(-1.0, 1.0))
+            return replace(change, rare_error=self._one_disputed_call, bounds=(-1.0, 1.0))
         return change
 
     @property
@@ -103,7 +103,7 @@ class RowMethod(MethodOnRows):
         return self._with_unseen_errors(change) if change.varies and not self._few_differ else change
 
     def _with_unseen_errors(self, change: Spread) -> Spread:
-        cost = max(self._rare_error, self._one_row_of_either if self.metric.of_own_calls else 0.0)
+        cost = max(self._rare_error, self._one_disputed_call if self.metric.of_own_calls else 0.0)
         return replace(change, rare_error=cost, method=f"{change.method}, and unseen errors")
 
     def test(self) -> Permutation | None:
@@ -272,7 +272,16 @@ class RowMethod(MethodOnRows):
     def _one_row(self, side: Rows) -> float:
         """The most that one row of a rare class, or one more call of it, could move a side's score."""
         rows = side.take(slice(self.structure.rows))
-        changed = list(swaps.with_one_row_changed(rows, self.metric.needs))
+        return self._most_moved(rows, list(swaps.with_one_row_changed(rows, self.metric.needs)))
+
+    @cached_property
+    def _one_disputed_call(self) -> float:
+        """The same, of the classes that the sides call differently. The others cancel out of the change."""
+        sides = [side.take(slice(self.structure.rows)) for side in (self.baseline, self.candidate)]
+        disputed = np.union1d(*(side.label[self._differing] for side in sides))
+        return max(self._most_moved(side, list(swaps.with_one_more_call(side, disputed))) for side in sides)
+
+    def _most_moved(self, rows: Rows, changed: list[Rows]) -> float:
         value = self.metric.value(rows) if changed else 0.0
         return max(filter(isfinite, (abs(self.metric.value(each) - value) for each in changed)), default=0.0)
 

@@ -50,11 +50,18 @@ def with_one_row_changed(rows: Rows, form: Form) -> Iterator[Rows]:
         other_end = rows.ranking.min() if rarest == 1 else rows.ranking.max()
         yield _with_one(rows, form, rows.truth == rarest, other_end)
     elif form == "label":
-        rarest, least_called = _rarest(rows.truth), _rarest(rows.label)
-        is_uncalled, another = rows.label != least_called, rows.truth[np.argmax(rows.truth != rarest)]
+        rarest = _rarest(rows.truth)
+        another = rows.truth[np.argmax(rows.truth != rarest)]
         yield _with_one(rows, form, (rows.truth == rarest) & (rows.label == rarest), another)
-        yield _with_one(rows, form, is_uncalled & (rows.truth != least_called), least_called)
-        yield _with_one(rows, form, is_uncalled & (rows.truth == least_called), least_called)
+        yield from with_one_more_call(rows, np.arange(len(rows.classes)))
+
+
+def with_one_more_call(rows: Rows, among: Array) -> Iterator[Rows]:
+    """A wrong one and a right one, of the least called of these classes."""
+    if len(calls := rows.label[np.isin(rows.label, among)]):
+        least_called = _rarest(calls)
+        for truths in (rows.truth != least_called, rows.truth == least_called):
+            yield _with_one(rows, "label", truths & (rows.label != least_called), least_called)
 
 
 def _rarest(classes: Array) -> int:

@@ -6,6 +6,7 @@ import pytest
 
 import comparator
 from comparator import InputError
+from tests.support import codes
 
 
 def sides(truth, skill=1.5):
@@ -28,3 +29,12 @@ def test_with_too_few_positives_to_refuse_them_a_gate_waits():
 def test_rows_in_a_cycle_still_give_curves():
     truth = np.arange(150_000) % 2 == 0
     assert comparator.compare(*sides(truth, skill=-1), metrics="auc").curves.prevalence == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("folds", [10, 400])
+def test_a_model_that_gives_its_training_rows_share_is_not_reversed(folds):
+    truth, fold = np.arange(400) < 30, np.arange(400) * folds // 400
+    prior = np.array([truth[fold != own].mean() for own in fold])
+    _, good = sides(truth)
+    verdict = comparator.compare(good.assign(fold=fold, y_score=prior), good.assign(fold=fold), metrics="auc")
+    assert "miscoded" not in codes(verdict)

@@ -45,3 +45,15 @@ def test_patterns_deep_in_one_run_are_ranked_under_their_own_names(lab):
             lab.client.log_text(run, rows.drop(columns="fold").to_csv(index=False), f"{name}/oof/fold_{fold}.csv")
     ranking = comparator.rank([f"runs:/{run}/{name}/oof/fold_*.csv" for name in "ab"])
     assert "/b/oof/" in ranking.runs[0].name
+
+
+@pytest.mark.parametrize("metrics", [None, "mae"])
+def test_a_built_in_metric_keeps_its_direction_under_any_column(metrics):
+    old, new = (pd.DataFrame({"id": range(40), "score": [size * n / 40 for n in range(40)]}) for size in (1, 3))
+    assert comparator.compare(old, new, metrics=metrics, columns={"mae": "score"}).outcome == "worse"
+
+
+def test_a_per_example_score_whose_column_is_named_is_compared():
+    old = pd.DataFrame({"id": range(40), "correct": [1, 0] * 20, "overlap": [0.8, 0.9] * 20})
+    new = old.assign(correct=1, overlap=[0.6, 0.5] * 20)
+    assert comparator.gate(old, new, columns={"f1": "overlap"}).gate.status == "failed"

@@ -54,3 +54,9 @@ def test_rounding_in_weights_is_no_evidence_of_equivalence(seed):
     shared = pd.DataFrame({"y_true": truth, "sample_weight": rng.random(20) + 0.1})
     sides = (shared.assign(y_score=0.6 * truth + 0.3 * rng.random(20)) for _ in range(2))
     assert comparator.compare(*sides, metrics="auc", margin=0.01).outcome == "inconclusive"
+
+
+def test_a_small_class_that_both_call_alike_hides_no_gain():
+    tiny = pd.DataFrame({"id": [2000], "y_true": 2, "y_pred": 2})
+    sides = (pd.concat([side, tiny]) for side in (flagging(800, 200), flagging(990, 10)))
+    assert comparator.compare(*sides, metrics="macro_precision").outcome == "better"

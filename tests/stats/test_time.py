@@ -236,3 +236,21 @@ def test_mase_has_one_scale_for_a_series_whatever_the_horizon_or_the_slice():
     expected = comparator.compare(*sides, metrics="mase").primary.candidate.value
     assert verdict.primary.candidate.value == pytest.approx(expected)
     assert np.mean([part.candidate for part in verdict.slices]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("name", "spelt"), [("hour", "{}"), ("hr", "{}"), ("time", "{:02}:00")])
+@pytest.mark.parametrize("series", [1, 2])
+def test_hours_beside_dates_are_of_one_series(name, spelt, series):
+    stamps = pd.date_range("2024-01-01", periods=960, freq="h").repeat(series)
+    whole = [side.assign(date=stamps) for side in forecasts(960, series=series)]
+    split = [side.assign(date=stamps.date, **{name: stamps.hour.map(spelt.format)}) for side in whole]
+    found, expected = (comparator.compare(*sides, metrics="mase_24").primary for sides in (split, whole))
+    assert found.candidate.value == pytest.approx(expected.candidate.value)
+
+
+def test_a_ranking_names_the_columns_that_it_takes_for_no_model():
+    flat, following, other = on_a_trend(500, 0, 0.1)
+    ranking = comparator.rank(
+        following.drop(columns="y_pred").assign(a=following.y_pred, b=other.y_pred, c=flat.y_pred)
+    )
+    assert [each.name for each in ranking.skipped] == ["c"]

@@ -60,6 +60,16 @@ def read_times(series: "pd.Series[Any]", subject: str) -> Array:
     return _of_text(as_text(cells).astype(object), subject)[codes]
 
 
+def with_clock(dates: Array, clock: "pd.Series[Any]") -> Array:
+    """Whole days with their hours, or times such as 13:30, added. Anything else leaves them as they are."""
+    codes, distinct = pd.factorize(clock)
+    parts = as_text(pd.Series(distinct)).astype(object).str.extract(r"^(\d{1,2})(?:\.0)?(?::(\d\d)(?::(\d\d))?)?$")
+    seconds = parts.astype(float).fillna({1: 0, 2: 0}).to_numpy() @ [3600, 60, 1]
+    if dates.dtype.kind != "M" or (dates != dates.astype("datetime64[D]")).any() or not (seconds <= 86_400).all():
+        return dates
+    return np.asarray(dates + seconds.astype("timedelta64[s]")[codes])
+
+
 def _as_array(dates: "pd.Series[Any]") -> Array:
     return np.asarray(dates.dt.tz_localize(None).to_numpy("datetime64[us]"))
 

@@ -92,6 +92,11 @@ def parts_of(table: Table, options: Options, alone: bool) -> list[Part]:
     return [Part(model, model, table) for model in layout.models(table, options, alone)]
 
 
+def unranked_columns(table: Table, options: Options) -> list[str]:
+    table = _prepared(table, None, options)
+    return wide.passed_over(table, options) if _layout_of(table, None, options).models is _predictors else []
+
+
 def read_table(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
     columns = tuple(table.columns)
     if holds_predictions(table, options):  # it may hold just the chosen rows, which joining the sides will show

@@ -37,6 +37,12 @@ def parts_of(table: Table, options: Options, *, alone: bool) -> list[Part]:
     return layouts.parts_of(table, options, alone)
 
 
+def unranked_columns(table: Table, options: Options) -> list[str]:
+    from comparator.sources.tables import layouts
+
+    return layouts.unranked_columns(table, options)
+
+
 def read_table(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:
     from comparator.sources.tables import layouts
 

@@ -14,6 +14,7 @@ from comparator.metrics.names import words
 from comparator.options import Options
 from comparator.sources.fold_names import squash
 from comparator.sources.tables.column_words import guessed_role
+from comparator.sources.tables.dates import with_clock
 from comparator.sources.tables.ids import read_ids
 from comparator.sources.tables.key_columns import find_column, given_column, model_column
 from comparator.sources.tables.role_guesses import column
@@ -21,8 +22,10 @@ from comparator.sources.tables.table import Table
 from comparator.sources.tables.time_columns import cutoff_column, find_times
 
 _SERIES = {"series", "store", "shop", "item", "sku", "product", "ticker", "symbol", "site", "station", "sensor"}
-_SERIES |= {"meter", "location", "region", "city", "country", "dept", "family", "hour", "time", "horizon"}
+_SERIES |= {"meter", "location", "region", "city", "country", "dept", "family", "horizon"}
 _SERIES |= {"warehouse", "branch", "outlet", "plant", "zone", "market", "building", "asset", "route"}
+_CLOCKS = {"hour", "hr", "time"}
+_OF_A_NAME = {"id", "name", "code", "nbr", "number"}
 _MOST_WINDOWS = 50  # more cutoffs than this are too short to be folds
 
 
@@ -47,7 +50,9 @@ class Timing:
         time, *others = found
         is_known = given_column(table, "time", options) or time not in table.columns or (time == "time" and not others)
         series = _series_columns(table, found[time], {time, cutoff}, options)
-        return Timing(time, found[time], cutoff, series, () if is_known else (_guess(table, time, others),))
+        clock = next((table.columns[name] for name in series if _names_a_clock(name)), None)
+        times = found[time] if clock is None else with_clock(found[time], clock)
+        return Timing(time, times, cutoff, series, () if is_known else (_guess(table, time, others),))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -73,9 +78,9 @@ class Timing:
         parts = {name: _keys(table.columns[name], f"{name} in {table.name}") for name in self.series}
         if not parts and cutoffs is None:
             return None, None
-        # The name of a lone series tells no rows apart. Forecasts from further ahead are of the same series.
+        # The name of a lone series tells no rows apart. Other hours and horizons are of the same series.
         parts = {name: part for name, part in parts.items() if (part != part[0]).any()}
-        of_series = [part for name, part in parts.items() if "horizon" not in words(name)]
+        of_series = [part for name, part in parts.items() if not ("horizon" in words(name) or _names_a_clock(name))]
         series = _mixed(of_series) if of_series else None
         keys = _mixed([*parts.values(), Timeline.of(self.times).point, *([] if cutoffs is None else [cutoffs])])
         names = _RowNames([table.columns[name] for name in self.series], self.times)
@@ -138,8 +143,14 @@ def _series_columns(table: Table, times: Array, taken: set[str | None], options:
 
 
 def names_a_series(name: str) -> bool:
+    """Or anything else that tells apart the rows of one date."""
     parts = set(words(name))
-    return bool(parts & _SERIES) and parts <= _SERIES | {"id", "name", "code", "nbr", "number"}
+    return _names_a_clock(name) or (bool(parts & _SERIES) and parts <= _SERIES | _OF_A_NAME)
+
+
+def _names_a_clock(name: str) -> bool:
+    parts = set(words(name))
+    return bool(parts & _CLOCKS) and parts <= _CLOCKS | _OF_A_NAME | {"of", "day", "ending"}
 
 
 def _count(keys: Array) -> int:

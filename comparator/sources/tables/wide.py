@@ -73,6 +73,16 @@ def predictors(table: Table, options: Options, alone: bool = False) -> dict[str,
     return ({} if unnamed else named) | {name: {"": name} for name in bare if is_on_the_scale(table, truth, name)}
 
 
+def passed_over(table: Table, options: Options) -> list[str]:
+    """The columns that could be predictions, by their values, but that a ranking does not take for models."""
+    truth, models = _truth(table, options), predictors(table, options, alone=True)
+    if truth is None or not models:
+        return []
+    taken = {name for own in models.values() for name in own.values()}
+    others = (name for name in _free(table, truth, options) if name not in taken and guessed_role(name) is None)
+    return [name for name in others if could_predict(table, truth, name)]
+
+
 def _could_be_a_model(name: str) -> bool:
     return not (is_measure(name) or is_derived(name) or _OF_ERRORS.intersection(words(name)))
 
