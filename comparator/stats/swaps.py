@@ -70,11 +70,15 @@ def _rarest(classes: Array) -> int:
 
 
 def _with_one(rows: Rows, form: Form, among: Array, predicted: float) -> Rows:
-    """The heaviest of those rows is predicted so."""
-    if not among.any():
+    """One of those rows is predicted so. With weights, it is the one in the middle of their total."""
+    places = np.flatnonzero(among if rows.weights is None else among & (rows.weight > 0))
+    if not len(places):
         return rows
+    if rows.weights is not None:
+        middle = np.quantile(rows.weight[places], 0.5, weights=rows.weight[places], method="inverted_cdf")
+        places = places[rows.weight[places] == middle]
     values = rows.predicted(form).copy()
-    values[np.argmax(among if rows.weights is None else among * rows.weight)] = predicted
+    values[places[0]] = predicted
     return rows.with_predicted(form, values)
 
 

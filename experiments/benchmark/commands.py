@@ -68,7 +68,7 @@ def store_cases(uri: str) -> Iterator[Case]:
             times_faster=1 / 1.15,
         )
         yield Case(
-            f"`compare`, {size}, logged", compare, "the script", [*PEER, "report", *pair], times_faster=2, rounds=5
+            f"`compare`, {size}, logged", compare, "the script", [*PEER, "report", *pair], times_faster=2, rounds=8
         )
         yield Case(
             f"`mlflow run -e compare`, {size}", project("compare", baseline=pair[0], candidate=pair[1]), rounds=1
