@@ -1,5 +1,6 @@
 """Short names for array types, and ways to choose rows."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ def taken(values: Array, rows: Array | slice) -> Array:
     return values.compress(rows, axis=0) if rows.dtype == bool else values.take(rows, axis=0)
 
 
+@lru_cache(maxsize=8)
 def spread_out(count: int, most: int) -> Array | slice:
     """At most so many rows, from all over. The steps vary, since labels or series often come in a fixed cycle."""
     if count <= most:

@@ -36,7 +36,9 @@ class Column:
         if self.words is not None:
             return self.words if len(self.words) <= MAX_CLASSES else None
         if self.values.dtype.kind == "i" and self.values.itemsize <= 2:
-            low = int(self.values.min())
+            low, high = int(self.values.min()), int(self.values.max())
+            if high - low < 2:
+                return tuple(range(low, high + 1))
             distinct = np.flatnonzero(np.bincount(np.subtract(self.values, low, dtype=np.intp))) + low
         elif any(len(np.unique(self.values[: times * MAX_CLASSES])) > MAX_CLASSES for times in (2, 20)):
             return None  # which spares sorting a continuous column

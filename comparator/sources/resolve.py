@@ -21,7 +21,7 @@ from comparator.sources.mlflow.reader import is_search_run, read_run, side_of, w
 from comparator.sources.mlflow.run_state import check_usable
 from comparator.sources.mlflow.siblings import read_search, read_siblings
 from comparator.sources.records import Recorded
-from comparator.sources.tables.reading import Parameters, load_table, parts_of, read_table, unranked_columns
+from comparator.sources.tables.reading import Parameters, Parts, load_table, parts_of, read_table
 from comparator.sources.tables.search import RESULTS_FILE
 from comparator.sources.tables.table import Table
 from comparator.store.runs import Runs
@@ -134,17 +134,12 @@ def _as_table(source: object, name: str) -> Table:
 def _in_table(
     table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters, wanted: Wanted
 ) -> list[Found]:
-    parts = [] if wanted == "one model" or pick else parts_of(table, options, alone=wanted == "the whole field")
-    found = _unranked(table, options) if wanted == "the whole field" and not pick else []
-    if len(parts) < 2:
+    parts = Parts([]) if wanted == "one model" or pick else parts_of(table, options, alone=wanted == "the whole field")
+    reason = f"By name or values, not taken for a model. To rank one, give each model as {table.name}#NAME."
+    found = [Found.refused(listing(parts.passed_over, 8), InputError(reason))] if parts.passed_over else []
+    if len(parts.models) < 2:
         return [*found, Found(side.name, partial(read_table, table, side, pick, options, parameters))]
-    for part in parts:
+    for part in parts.models:
         own = replace(side, name=part.name, source=side.source and f"{side.source}#{part.pick}")
         found.append(Found(part.name, partial(read_table, part.table, own, part.pick, options, parameters)))
     return found
-
-
-def _unranked(table: Table, options: Options) -> list[Found]:
-    columns = unranked_columns(table, options)
-    reason = f"By name or values, not taken for a model. To rank one, give each model as {table.name}#NAME."
-    return [Found.refused(listing(columns, 8), InputError(reason))] if columns else []

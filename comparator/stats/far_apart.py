@@ -15,7 +15,12 @@ from comparator.stats.spread import Spread
 
 
 def limited(
-    change: Spread, metric: Metric, level: Callable[[Role], Spread], typical: Callable[[Role], float], power: int = 1
+    change: Spread,
+    metric: Metric,
+    overall: Callable[[Role], float],
+    level: Callable[[Role], Spread],
+    typical: Callable[[Role], float],
+    power: int = 1,
 ) -> Spread:
     """`typical` is the loss that a side reaches for half of the time. To `power`, the loss is a mean."""
     if not (change.varies and change.value and metric.is_loss and never_negative(metric)):
@@ -26,10 +31,10 @@ def limited(
 
     def limits(alpha: float) -> tuple[float, float]:
         share = (alpha / 4) ** (1 / power)  # a median passes its mean over this with a chance of alpha / 2 at most
+        if share * abs(overall(worse)) <= abs(overall(better)):  # as it mostly is, which spares the rest
+            return -inf, inf
         _, most = level(better).estimate(alpha).gain(sign > 0)
-        overall = abs(level(worse).value or 0.0)
-        could_be_apart = share * overall > most  # which mostly spares finding the median
-        least_gap = share * min(typical(worse), overall) - most if could_be_apart else 0.0
+        least_gap = share * min(typical(worse), abs(overall(worse))) - most
         if not least_gap > 0:
             return -inf, inf
         return (least_gap, inf) if rose else (-inf, -least_gap)

@@ -35,7 +35,14 @@ class TimeMethod(RowMethod):
         return self.structure.timeline
 
     def change(self) -> Spread:
-        return limited(super().change(), self.metric, self.summary, self._typical, 2 if self.metric.follows_mse else 1)
+        return limited(
+            super().change(),
+            self.metric,
+            overall=lambda side: self._influences[side].value,
+            level=self.summary,
+            typical=self._typical,
+            power=2 if self.metric.follows_mse else 1,
+        )
 
     def _typical(self, side: Role) -> float:
         rows = self.baseline if side == "baseline" else self.candidate
@@ -118,6 +125,7 @@ class WindowsMethod(FoldMethod):
         return limited(
             super().change(),
             self.metric,
+            overall=lambda side: float(scores[side].mean()),
             level=lambda side: self._spread_of(scores[side]),
             typical=lambda side: float(np.quantile(np.abs(scores[side]), 0.5, method="lower")),
         )

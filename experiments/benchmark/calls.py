@@ -28,7 +28,7 @@ def cases() -> Iterator[Case]:
             partial(peers.fold_tests, *sides),
             seconds=limit,
             times_faster=2,
-            rounds=20,
+            rounds=100 if folds == 5 else 20,
         )
 
     change = np.random.default_rng(0).normal(size=20)

@@ -38,7 +38,7 @@ def python_cases() -> Iterator[Case]:
         sides = _pair(data.seeds, rows)
         ours = partial(comparator.compare, *sides, metrics="accuracy")
         peer = "a bootstrap of seeds and rows", peers.seeds_bootstrap(*sides)
-        yield Case(f"Five seeds by {rows:,} rows", ours, *peer, times_faster=5, rounds=10)
+        yield Case(f"Five seeds by {rows:,} rows", ours, *peer, times_faster=5, rounds=300_000 // rows)
     for hours in (17_000, 170_000):
         table = data.forecasters(hours)
         peer = "`arch`'s model confidence set", peers.confidence_set(table)
@@ -47,7 +47,7 @@ def python_cases() -> Iterator[Case]:
             partial(comparator.rank, table),
             *peer,
             times_faster=2,
-            rounds=2,
+            rounds=340_000 // hours,
         )
     for rows in (10_000, 100_000):
         sides = _pair(data.described, rows)

@@ -1,6 +1,7 @@
 """What a column's name suggests that it holds: the one table of words for each role in a table of predictions."""
 
 import re
+from functools import lru_cache
 
 from comparator.metrics.names import words
 from comparator.sources.fold_names import squash
@@ -54,6 +55,7 @@ def plainly_the_truth(name: str) -> bool:
     }
 
 
+@lru_cache(maxsize=4096)
 def says_prediction(name: str) -> bool:
     """Whether it says only that its column holds a prediction, and not whose."""
     parts = set(words(name))

@@ -18,7 +18,7 @@ from comparator.sources.tables.libraries import recognised
 from comparator.sources.tables.mixtures import check_one_setting, data_set_column
 from comparator.sources.tables.picking import each_model, rows_of_model, with_model_column
 from comparator.sources.tables.predictions import read_predictions
-from comparator.sources.tables.reading import Parameters, Part
+from comparator.sources.tables.reading import Parameters, Part, Parts
 from comparator.sources.tables.roles import holds_predictions
 from comparator.sources.tables.score_folds import by_window, names_its_folds, without_summaries
 from comparator.sources.tables.score_values import hashable
@@ -79,22 +79,20 @@ def _prepared(table: Table, pick: str | None, options: Options) -> Table:
     return rows_where(recognised(without_totals(table, pick), options), options)
 
 
-def parts_of(table: Table, options: Options, alone: bool) -> list[Part]:
+def parts_of(table: Table, options: Options, alone: bool) -> Parts:
     whole, table = table, _prepared(table, None, options)
     if is_search(table):
-        return [Part(row, f"#{row} {settings}", table) for row, settings in Search(table, {}).candidates().items()]
+        candidates = Search(table, {}).candidates()
+        return Parts([Part(row, f"#{row} {settings}", table) for row, settings in candidates.items()])
     layout = _layout_of(table, None, options)
     by_model = each_model(without_summaries(table, options) if layout is _SCORES else table, options)
     if len(by_model) > 1:
         # Each part is held to --where again, and must then show every model that it names.
         names_models = model_column(table, options) in map(table.spelt, options.where)
-        return [Part(model, model, whole if names_models else rows) for model, rows in by_model.items()]
-    return [Part(model, model, table) for model in layout.models(table, options, alone)]
-
-
-def unranked_columns(table: Table, options: Options) -> list[str]:
-    table = _prepared(table, None, options)
-    return wide.passed_over(table, options) if _layout_of(table, None, options).models is _predictors else []
+        return Parts([Part(model, model, whole if names_models else rows) for model, rows in by_model.items()])
+    models = layout.models(table, options, alone)
+    passed_over = wide.passed_over(table, models, options) if alone and layout.models is _predictors else []
+    return Parts([Part(model, model, table) for model in models], passed_over)
 
 
 def read_table(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:

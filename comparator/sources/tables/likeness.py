@@ -58,6 +58,10 @@ def is_on_the_scale(table: Table, truth: str, predicted: str) -> bool:
 
 
 def _sample(table: Table, truth: str, predicted: str) -> tuple[Column, Column] | None:
+    return table.derived(_paired_cells, truth, predicted)
+
+
+def _paired_cells(table: Table, truth: str, predicted: str) -> tuple[Column, Column] | None:
     """Some rows that have a prediction. A few odd cells are for the reader to name, but a truth has no more gaps."""
     true, called = (table.columns[name].iloc[spread_out(len(table), _SAMPLE)] for name in (truth, predicted))
     if holds_lists(true) or holds_lists(called):

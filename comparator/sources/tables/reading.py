@@ -1,6 +1,6 @@
 """The door to this package. All behind it imports pandas, which a command on fold scores in runs never needs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,12 @@ class Part:
     table: Table
 
 
+@dataclass(frozen=True)
+class Parts:
+    models: list[Part]
+    passed_over: Sequence[str] = ()  # columns that could be predictions, but are not taken for models
+
+
 def load_table(path: Path, name: str, options: Options) -> Table:
     from comparator.sources.tables.folders import read_file_or_folder
 
@@ -30,17 +36,11 @@ def load_table(path: Path, name: str, options: Options) -> Table:
     return read_file_or_folder(path, name, [*columns, *metrics, *options.choosing], options.across)
 
 
-def parts_of(table: Table, options: Options, *, alone: bool) -> list[Part]:
+def parts_of(table: Table, options: Options, *, alone: bool) -> Parts:
     """`alone` says that no other source competes, so the table's columns may be models though nothing says so."""
     from comparator.sources.tables import layouts
 
     return layouts.parts_of(table, options, alone)
-
-
-def unranked_columns(table: Table, options: Options) -> list[str]:
-    from comparator.sources.tables import layouts
-
-    return layouts.unranked_columns(table, options)
 
 
 def read_table(table: Table, side: Side, pick: str | None, options: Options, parameters: Parameters) -> Evidence:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from unicodedata import normalize
 
 import numpy as np
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+T = TypeVar("T")
 MAX_ROWS, MAX_COLUMNS = 50_000_000, 100_000
 
 
@@ -62,7 +63,7 @@ class Table:
     known: Known = field(default_factory=Known)
     features: Mapping[str, pd.Series[Any]] = field(default_factory=dict)  # what the model was given; they have no role
     lines: Array | None = None  # each row's place in the source, once some are left out
-    parsed: dict[str, tuple[pd.Series[Any], Array]] = field(default_factory=dict)  # shared with its copies
+    memory: dict[object, tuple[Any, object]] = field(default_factory=dict)  # shared with its copies
     hashed: tuple[str, ...] = ()  # columns of IDs that were read as keys, to save room
 
     @staticmethod
@@ -106,18 +107,21 @@ class Table:
         return {squash(name): name for name in self.columns}
 
     def times(self, name: str) -> Array:
-        """A column as times. It is parsed once, however many models the table holds."""
-        from comparator.sources.tables.dates import read_times  # imports pandas
+        return self.derived(_as_times, name)
 
-        column = self.columns[name]
-        if name not in self.parsed or self.parsed[name][0] is not column:
-            self.parsed[name] = column, read_times(column, f"{name} in {self.name}")
-        return self.parsed[name][1]
+    def derived(self, derive: Callable[..., T], *named: str) -> T:
+        """`derive(table, *named)`, worked out once for these columns, however many models the table holds."""
+        key = derive, *(id(self.columns[name]) for name in named)
+        if key not in self.memory:
+            # The columns are kept beside it, so that no others can take their IDs.
+            self.memory[key] = derive(self, *named), [self.columns[name] for name in named]
+        result: T = self.memory[key][0]
+        return result
 
     def where(self, keep: Any) -> Table:
         lines = (np.arange(len(self), dtype=np.int32) if self.lines is None else self.lines)[keep]
         return replace(
-            self, columns={name: column.iloc[keep] for name, column in self.columns.items()}, lines=lines, parsed={}
+            self, columns={name: column.iloc[keep] for name, column in self.columns.items()}, lines=lines, memory={}
         )
 
     def rows_by(self, name: str) -> dict[str, Array]:
@@ -135,6 +139,12 @@ class Table:
     @cached_property
     def _rows(self) -> dict[str, dict[str, Array]]:
         return {}
+
+
+def _as_times(table: Table, name: str) -> Array:
+    from comparator.sources.tables.dates import read_times  # imports pandas
+
+    return read_times(table.columns[name], f"{name} in {table.name}")
 
 
 def _tidy(name: object) -> str:

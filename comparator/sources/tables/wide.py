@@ -56,8 +56,9 @@ def predictors(table: Table, options: Options, alone: bool = False) -> dict[str,
         return {}
     if not alone and any(map(table.spelt, ("y_pred", "y_score"))):
         return {}
-    classes = {str(label).casefold() for label in table.columns[truth][:1000].unique()}
     free = _free(table, truth, options)
+    labels = table.columns[truth][:1000].unique() if any(map(class_in, free)) else ()
+    classes = {str(label).casefold() for label in labels}
     chances = [name for name in free if without_class(class_in(name) or "").casefold() in classes]
     free = [name for name in free if name not in chances]
     models = by_model(free, says_prediction)
@@ -73,12 +74,12 @@ def predictors(table: Table, options: Options, alone: bool = False) -> dict[str,
     return ({} if unnamed else named) | {name: {"": name} for name in bare if is_on_the_scale(table, truth, name)}
 
 
-def passed_over(table: Table, options: Options) -> list[str]:
+def passed_over(table: Table, models: list[str], options: Options) -> list[str]:
     """The columns that could be predictions, by their values, but that a ranking does not take for models."""
-    truth, models = _truth(table, options), predictors(table, options, alone=True)
+    truth = _truth(table, options)
     if truth is None or not models:
         return []
-    taken = {name for own in models.values() for name in own.values()}
+    taken = {*models, *(name for model in models if model not in table.columns for name in _own(table, model).values())}
     others = (name for name in _free(table, truth, options) if name not in taken and guessed_role(name) is None)
     return [name for name in others if could_predict(table, truth, name)]
 
