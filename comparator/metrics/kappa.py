@@ -9,6 +9,9 @@ from comparator.arrays import Array, Floats
 
 def observed(truth: Array, predicted: Array, classes: int, weight: Array | None = None) -> Array:
     """O: rows by true class and predicted class, both given as positions on the label scale."""
+    if classes == 2 and weight is None:  # counting ones is several times faster than sorting rows into cells
+        true, called, both = map(np.count_nonzero, (truth, predicted, truth & predicted))
+        return np.array([[len(truth) - true - called + both, called - both], [true - both, both]])
     return counts(cells(truth, predicted, classes), classes, weight)
 
 

@@ -50,11 +50,11 @@ def score_layout(table: Table, pick: str | None, options: Options) -> Layout:
         key: own for key, own in cells.items() if any(label_of(cell) not in (None, "NA") for _, cell in own)
     } or cells
 
+    def value_of(cell: Any, key: str, place: Fold) -> float:
+        return float(cell) if isinstance(cell, float) else number(cell, f"{key} in {place} of {table.name}")
+
     def load(chosen: list[str]) -> dict[str, Scores]:
-        return {
-            key: [(place, number(cell, f"{key} in {place} of {table.name}")) for place, cell in found[key]]
-            for key in chosen
-        }
+        return {key: [(place, value_of(cell, key, place)) for place, cell in found[key]] for key in chosen}
 
     known = table.known
     by_scikit_learn = "fit_time" in table.columns
