@@ -42,7 +42,7 @@ def column_of(metric: Metric, examples: Examples, options: Options) -> str | Non
             [column for column in columns if column == name],
             [column for column in columns if words(column) == words(name)],
             [c for c in columns if known and built_in(c) == known and says_negated(c) == says_negated(name)],
-            [column for column in columns if parts == set(words(column)) - {"total", "ms", "s", "seconds", "score"}],
+            [column for column in columns if parts == set(words(column)) - {"total", "ms", "score"}],
         ):
             if len(fitting) == 1:
                 return fitting[0]
