@@ -212,8 +212,10 @@ class Options:
         return tuple(dict.fromkeys([*self.slices, *(rule.slice for rule in self.policy.rules if rule.slice)]))
 
     @cached_property
-    def given_a_column(self) -> tuple[Metric, ...]:
-        """The built-in metrics whose key or column is named, which says that they are to be compared."""
+    def implied_metrics(self) -> tuple[Metric, ...]:
+        """Unless metrics are listed, to name a built-in metric's key or column says that it is to be compared."""
+        if self.metrics:
+            return ()
         roles = (role for side in ROLES for role in _for_side(self.columns, side))
         return tuple(metric_named(role) for role in dict.fromkeys(roles) if is_metric(role))
 

@@ -82,7 +82,7 @@ def _columns(
     usual = () if options.metrics else (metric for side in joined.sides for metric in usual_metrics(side))
     found: dict[tuple[str | None, ...], list[Metric]] = {}  # rules may spell one column in several ways
     features, by_side = [], [options.for_side(role) for role in ROLES[-len(sides) :]]
-    stated = (*(() if options.metrics else options.given_a_column), *options.ruled)
+    stated = (*options.implied_metrics, *options.ruled)
     for metric in (*options.metrics, *usual, *stated):
         columns = tuple(column_of(metric, side, own) for side, own in zip(joined.sides, by_side, strict=True))
         is_named = metric in (*options.metrics, *stated)

@@ -26,7 +26,7 @@ def wanted_metrics(sides: Sequence[Evidence], task: TaskKind | None, options: Op
     """The deciding metric first. Those that only rules speak of come last."""
     chosen = shared_choice(sides)
     metrics = list(options.metrics or chosen or _defaults(sides, task))
-    metrics += [] if options.metrics else [each for each in options.given_a_column if not find_among(each, metrics)]
+    metrics += [each for each in options.implied_metrics if not find_among(each, metrics)]
     required = {metric.name for metric in options.metrics or chosen[:1]}
     in_rules = set()
     for ruled in options.ruled:

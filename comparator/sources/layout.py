@@ -47,7 +47,7 @@ class Layout:
 
 def sought(options: Options) -> tuple[Metric, ...]:
     """The metrics by which a layout is recognised."""
-    return options.metrics or (*USUAL, *(each for each in options.given_a_column if each not in USUAL))
+    return options.metrics or (*USUAL, *(each for each in options.implied_metrics if each not in USUAL))
 
 
 def named_keys(keys: Sequence[str], metric: Metric, options: Options) -> list[str]:

@@ -89,7 +89,7 @@ def _choose(layout: Layout, name: str, options: Options) -> dict[Metric, str]:
         recorded.chosen if recorded and (recorded.chosen or recorded.tracked) else layout.usual or USUAL
     )
     chosen: dict[Metric, str] = {}
-    for metric in (*first, *(() if options.metrics else options.given_a_column), *options.ruled):
+    for metric in (*first, *options.implied_metrics, *options.ruled):
         keys = layout.candidates(metric, options)
         if len(keys) > 1:
             flags = " or ".join(f"--column {shlex.quote(f'{metric.name}={key}')}" for key in keys[:12])

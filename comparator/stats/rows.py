@@ -10,7 +10,7 @@ import numpy as np
 from comparator.arrays import Array, spread_out
 from comparator.metrics.rows import Rows
 from comparator.options import MAX_RESAMPLES, ROLES, Role
-from comparator.stats import swaps
+from comparator.stats import altered_rows, swaps
 from comparator.stats.allowance import Likeness, allowance, for_labels_alone
 from comparator.stats.exact import Permutation, least_p, sign_flip
 from comparator.stats.method import MOST_TIMES, MethodOnRows, More, least
@@ -263,8 +263,8 @@ class RowMethod(MethodOnRows):
             sample = rows.sample()
             is_one_repeat = len(sample) == len(rows) == self.structure.rows
             value = self._influences[side].value if is_one_repeat else self.metric.value(sample)
-            costs.append(abs(self.metric.value(swaps.with_truth_upended(sample)) - value))
-            if self.metric.needs == "label" and (mended := swaps.with_one_label_mended(sample)):
+            costs.append(abs(self.metric.value(altered_rows.with_truth_upended(sample)) - value))
+            if self.metric.needs == "label" and (mended := altered_rows.with_one_label_mended(sample)):
                 # Nor does a model that never calls a class show what one right call would be worth.
                 costs.append(abs(self.metric.value(mended) - value) * len(sample))
         return (max(filter(isfinite, costs), default=0.0) or 1.0) / self.structure.units
@@ -272,14 +272,14 @@ class RowMethod(MethodOnRows):
     def _one_row(self, side: Rows) -> float:
         """The most that one row of a rare class, or one more call of it, could move a side's score."""
         rows = side.take(slice(self.structure.rows))
-        return self._most_moved(rows, list(swaps.with_one_row_changed(rows, self.metric.needs)))
+        return self._most_moved(rows, list(altered_rows.with_one_row_changed(rows, self.metric.needs)))
 
     @cached_property
     def _one_disputed_call(self) -> float:
         """The same, of the classes that the sides call differently. The others cancel out of the change."""
         sides = [side.take(slice(self.structure.rows)) for side in (self.baseline, self.candidate)]
         disputed = np.union1d(*(side.label[self._differing] for side in sides))
-        return max(self._most_moved(side, list(swaps.with_one_more_call(side, disputed))) for side in sides)
+        return max(self._most_moved(side, list(altered_rows.with_one_more_call(side, disputed))) for side in sides)
 
     def _most_moved(self, rows: Rows, changed: list[Rows]) -> float:
         value = self.metric.value(rows) if changed else 0.0

@@ -1,14 +1,13 @@
 """The paired row permutation test: swap the two models' predictions on random rows, or whole groups."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import comb
 
 from comparator.arrays import Array
 from comparator.metrics.metric import Metric
-from comparator.metrics.rows import Form, Rows
+from comparator.metrics.rows import Rows
 from comparator.stats.exact import Permutation, rounding_error, sampled_p
 
 MOST_CLASSES = 20  # beyond this, tables are too large to draw by the thousand
@@ -36,63 +35,7 @@ def equally_long(baseline: Rows, candidate: Rows) -> tuple[Rows, Rows]:
     return first, second
 
 
-def with_truth_upended(rows: Rows) -> Rows:
-    """Each row with the truth of the one that lies opposite it."""
-    truth = rows.target if len(rows.target) else _nameless_places(rows).astype(np.int16)[rows.truth]
-    rising = rows.take(np.argsort(truth, kind="stable"))
-    return replace(rising, truth=rising.truth[::-1], target=rising.target[::-1])
-
-
-def with_one_row_changed(rows: Rows, form: Form) -> Iterator[Rows]:
-    """In each way that tells most: in the rarest class, and in the class that is least often called."""
-    if form == "ranking" and rows.ranking.ndim == 1:
-        rarest = _rarest(rows.truth)
-        other_end = rows.ranking.min() if rarest == 1 else rows.ranking.max()
-        yield _with_one(rows, form, rows.truth == rarest, other_end)
-    elif form == "label":
-        rarest = _rarest(rows.truth)
-        another = rows.truth[np.argmax(rows.truth != rarest)]
-        yield _with_one(rows, form, (rows.truth == rarest) & (rows.label == rarest), another)
-        yield from with_one_more_call(rows, np.arange(len(rows.classes)))
-
-
-def with_one_more_call(rows: Rows, among: Array) -> Iterator[Rows]:
-    """A wrong one and a right one, of the least called of these classes."""
-    if len(calls := rows.label[np.isin(rows.label, among)]):
-        least_called = _rarest(calls)
-        for truths in (rows.truth != least_called, rows.truth == least_called):
-            yield _with_one(rows, "label", truths & (rows.label != least_called), least_called)
-
-
-def _rarest(classes: Array) -> int:
-    """Of equals, the one that comes first in the rows, so that names play no part."""
-    return int(classes[np.bincount(classes)[classes].argmin()])
-
-
-def _with_one(rows: Rows, form: Form, among: Array, predicted: float) -> Rows:
-    """One of those rows is predicted so. With weights, it is the one in the middle of their total."""
-    places = np.flatnonzero(among if rows.weights is None else among & (rows.weight > 0))
-    if not len(places):
-        return rows
-    if rows.weights is not None:
-        middle = np.quantile(rows.weight[places], 0.5, weights=rows.weight[places], method="inverted_cdf")
-        places = places[rows.weight[places] == middle]
-    values = rows.predicted(form).copy()
-    values[places[0]] = predicted
-    return rows.with_predicted(form, values)
-
-
-def with_one_label_mended(rows: Rows) -> Rows | None:
-    """One row of the commonest class that is never predicted, called rightly. None if every class is predicted."""
-    called = rows.totals(rows.label, len(rows.classes))
-    if called.all() or not (uncalled := rows.totals(rows.truth, len(rows.classes)) * (called == 0)).any():
-        return None
-    label = rows.label.copy()
-    label[np.argmax(rows.truth == uncalled.argmax())] = uncalled.argmax()
-    return rows.with_predicted("label", label)
-
-
-def _nameless_places(rows: Rows) -> Array:
+def nameless_places(rows: Rows) -> Array:
     """Each class's place in an order that its name plays no part in, so that renaming it changes no draw."""
     count = len(rows.classes)
     if rows.task != "classes":
@@ -110,7 +53,7 @@ def swap_in_table(
     classes = len(baseline.classes)
     cells = (baseline.truth.astype(np.intp) * classes + baseline.label) * classes + candidate.label
     counts = np.bincount(cells, minlength=classes**3).reshape((classes,) * 3)
-    order = np.argsort(_nameless_places(baseline))
+    order = np.argsort(nameless_places(baseline))
     counts = counts[np.ix_(order, order, order)]
     disputed = np.triu(counts + counts.transpose(0, 2, 1), 1)
     truth, low, high = np.nonzero(disputed)

@@ -47,15 +47,13 @@ def read_file_or_folder(
     if across and squash(across) == FILE_COLUMN:
         same_name = len({file.name for file in files}) == 1
         labels = {file: {FILE_COLUMN: str(file.parent if same_name else file.with_suffix(""))} for file in files}
-        check_size((root / file for file in files), name)
-        return _joined(labels, read, name, alike=False)
+        return _joined(root, labels, read, name, alike=False)
     if not (places := _places(files, name)):
         return read(_the_only(files, name))
     labels = {
         file: {role: str(n) for role, n in own._asdict().items() if n is not None} for file, own in places.items()
     }
-    check_size((root / file for file in places), name)
-    table = _joined(labels, read, name, alike=True)
+    table = _joined(root, labels, read, name, alike=True)
     if not any(map(_says_its_place, places)) and _has_a_seed_each(table, len(places)):
         table = replace(table, columns={"seed" if key == "fold" else key: own for key, own in table.columns.items()})
     others = [file for file in files if file not in places]
@@ -133,8 +131,9 @@ def _the_only(files: list[PurePath], name: str) -> PurePath:
     )
 
 
-def _joined(labels: dict[PurePath, dict[str, str]], read: Read, name: str, *, alike: bool) -> Table:
+def _joined(root: Path, labels: dict[PurePath, dict[str, str]], read: Read, name: str, *, alike: bool) -> Table:
     """`labels` are the columns that each file's name adds."""
+    check_size((root / file for file in labels), name)
     frames, dropped, rows = [], list[str](), 0
     for file, own in labels.items():
         table = read(file)
